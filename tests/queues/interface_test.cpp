@@ -165,8 +165,8 @@ TEST(SpscRing, FrontLendsTheNextItemWithoutPoppingIt) {
 TEST(SpscRing, LinesThatOnlyBatchesCrossAreStillEmptyAfterPositionsWrap) {
   if (sizeof(std::size_t) > 4) GTEST_SKIP() << "positions take years to wrap";
   // The batches divide the cycle of lines, so that each lap starts and ends them in the same lines.
-  constexpr std::size_t per_line = detail::ring_layout<char, std::dynamic_extent>::fixed_length;
-  std::vector<char> batch(per_line * detail::spare_lines);
+  using layout = detail::ring_layout<char, std::dynamic_extent>;
+  std::vector<char> batch(layout::fixed_length * layout::spare_segments);
   spsc_ring<char> ring(batch.size());
   for (std::size_t moved = 0; moved < SIZE_MAX / 2 + 4 * batch.size(); moved += batch.size()) {
     ASSERT_EQ(ring.try_push_some(batch), batch.size());

@@ -1,7 +1,6 @@
-// Between them, both layouts meet both kinds of capacity, and trivial and awkward items.
+// Between them, they have every layout, both kinds of capacity, and trivial and awkward items.
 
 #include <bobbin/spsc_ring.hpp>
-#include <type_traits>
 
 #include "queues/adapter.hpp"
 
@@ -14,11 +13,12 @@ queue_kind ring(const char* name) {
 }
 
 template <class T>
-constexpr bool is_in_lines =
-    std::is_same_v<detail::ring_layout<T, dynamic>, detail::line_layout<T, dynamic>>;
+using layout = detail::ring_layout<T, dynamic>;
 
-static_assert(is_in_lines<plain<1>> && is_in_lines<counted>);
-static_assert(!is_in_lines<plain<25>> && !is_in_lines<over_aligned>);
+static_assert(!layout<plain<1>>::has_one_stamp && layout<plain<1>>::fixed_length > 1);
+static_assert(!layout<counted>::has_one_stamp && layout<counted>::fixed_length > 1);
+static_assert(!layout<plain<25>>::has_one_stamp && layout<plain<25>>::fixed_length == 1);
+static_assert(layout<plain<35>>::has_one_stamp && layout<over_aligned>::has_one_stamp);
 
 }  // namespace
 
@@ -26,6 +26,7 @@ std::vector<queue_kind> spsc_kinds() {
   return {
       ring<plain<1>, dynamic, park_wait>("spsc_4_bytes_park"),
       ring<plain<25>, dynamic, spin_wait>("spsc_100_bytes_spin"),
+      ring<plain<35>, dynamic, park_wait>("spsc_140_bytes_park"),
       ring<counted, dynamic, poll_wait>("spsc_counted_poll"),
       ring<over_aligned, 3, park_wait>("spsc_over_aligned_fixed_3_park"),
       ring<boxed, 1, park_wait>("spsc_move_only_fixed_1_park"),

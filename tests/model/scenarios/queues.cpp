@@ -35,9 +35,11 @@ struct item {
   std::array<std::byte, Size - sizeof(int)> padding;
 };
 
-using small = item<24>;  // Two to a line, beside its stamp.
-using large = item<64>;  // Two to a block, with one stamp for all.
+using small = item<24>;    // Two to a line, beside its stamp.
+using medium = item<120>;  // Each has a stamp.
+using large = item<200>;   // Two to a block, with one stamp for all.
 using line_ring = bobbin::spsc_ring<small>;
+using item_ring = bobbin::spsc_ring<medium>;
 using block_ring = bobbin::spsc_ring<large>;
 using shared_queue = bobbin::mpmc_queue<small>;
 
@@ -69,10 +71,15 @@ void stream(std::size_t capacity, int count) {
   }
 }
 
-// Enough items to come round to the first line again.
-SCENARIO(RingReusesLines, 1000) {
-  stream<line_ring>(1 + choose(3), 2 * bobbin::detail::spare_lines + 8);
+/// Enough items to come round to the first segment again.
+template <class Ring>
+void stream_one_lap() {
+  using layout = bobbin::detail::ring_layout<typename Ring::value_type, std::dynamic_extent>;
+  stream<Ring>(1 + choose(3), static_cast<int>(layout::fixed_length * layout::spare_segments) + 8);
 }
+
+SCENARIO(RingReusesLines, 1000) { stream_one_lap<line_ring>(); }
+SCENARIO(RingReusesStampedItems, 1000) { stream_one_lap<item_ring>(); }
 
 SCENARIO(RingBatchesSpanLines, 5000) { stream<line_ring>(5 + choose(2), 12); }
 SCENARIO(RingReusesSlots, 5000) { stream<block_ring>(1 + choose(3), 6); }

@@ -1,9 +1,8 @@
 // The single-producer, single-consumer protocol. It never waits and wakes nobody.
 //
-// Each side counts its items in `position` and works through a run of slots, up to `limit`, that
-// it knows to be its own. Only at the end of a run does it read what the other side wrote: the
-// consumer a segment's stamp, the producer the consumer's position. A stamp may reach beyond its
-// own segment.
+// Each side counts its items in `position`, and knows the slots up to `owned_end` to be its own.
+// Only there does it read what the other side wrote: the consumer a segment's stamp, the producer
+// the consumer's position. A stamp may reach beyond its own segment.
 //
 //   push:   advance the position (the claim), look for a close, build the item, stamp it
 //   close:  set `closing`, fence the process, set `sealed`
@@ -25,6 +24,7 @@
 #include "bobbin/alignment.hpp"
 #include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/platform/atomic.hpp"
+#include "bobbin/detail/queue/spsc_cursor.hpp"
 #include "bobbin/detail/queue/spsc_layout.hpp"
 #include "bobbin/detail/queue/storage.hpp"
 #include "bobbin/detail/sync/asymmetric_fence.hpp"
@@ -34,6 +34,7 @@ namespace bobbin::detail {
 template <class T, class Layout>
 class spsc_core : immovable {
   using segment = typename Layout::segment;
+  using place = typename spsc_cursor<T, Layout>::place;
 
  public:
   using value_type = T;
@@ -58,18 +59,21 @@ class spsc_core : immovable {
   template <class... Args>
   BOBBIN_ALWAYS_INLINE queue_status try_emplace(Args&&... args) {
     const std::size_t position = producer_.position.load(relaxed);
-    if (position == producer_.limit) [[unlikely]] {
-      if (!extend_producer_run(position)) return why_full();
+    if (position == producer_.owned_end) [[unlikely]] {
+      if (room(position, 1) == 0) return why_full();
     }
-    segment at = producer_.at.load(relaxed);
-    T* const slot = Layout::items(at) + (position - producer_.start);
     if (!claim(position, 1)) [[unlikely]] {
       return queue_status::closed;
     }
+    segment at = producer_.cursor.at();
+    const std::size_t offset = producer_.cursor.offset(position);
     scope_guard undo([&] { producer_.position.store(position, relaxed); });
-    std::construct_at(slot, std::forward<Args>(args)...);
+    std::construct_at(Layout::items(at) + offset, std::forward<Args>(args)...);
     undo.dismiss();
     publish(at, position + 1);
+    if (offset + 1 == layout_.segment_length()) {
+      prepare_to_write(producer_.cursor.enter_next(layout_, at, position + 1));
+    }
     return queue_status::success;
   }
 
@@ -81,20 +85,22 @@ class spsc_core : immovable {
     if (count == 0) return {0, why_full()};
     if (!claim(position, count)) return {0, queue_status::closed};
     const std::size_t end = position + count;
-    enter_next_segment(producer_, position);
-    segment first = producer_.at.load(relaxed);
-    segment last = walk(producer_, position, count, [&](place here, T* slots, auto length) {
-      layout_.prepare_to_write(here.at, here.step, producer_.owned_end - here.start);
+    segment first = producer_.cursor.at();
+    segment last = first;
+    const auto fill = [&](place here, T* slots, auto length) BOBBIN_INLINE_LAMBDA {
+      prepare_to_write(here);
       copy_in(source, slots, length);
       source += static_cast<std::ptrdiff_t>(length);
       // No news, but a stamp that was never renewed would seem ahead once positions wrap.
       if (!Layout::has_one_stamp) publish(here.at, position);
-    });
+      last = here.at;
+    };
+    const place next = producer_.cursor.walk(layout_, position, count, fill);
     // One stamp announces the whole batch, so the consumer stays out of lines that are being
     // filled.
     publish(first, end);
     if (!Layout::has_one_stamp && last != first) publish(last, end);  // For size().
-    move_to(producer_, last);
+    producer_.cursor.move_to(next);
     return {count, queue_status::success};
   }
 
@@ -102,7 +108,7 @@ class spsc_core : immovable {
   std::array<std::span<T>, 2> writable(std::size_t wanted) noexcept {
     const std::size_t position = producer_.position.load(relaxed);
     producer_.mark = position + room(position, wanted);
-    return region(producer_, position, producer_.mark - position);
+    return producer_.cursor.region(layout_, position, producer_.mark - position);
   }
 
   /// Publishes `count` slots that writable() lent; `full` if it cannot have.
@@ -110,7 +116,7 @@ class spsc_core : immovable {
     const std::size_t position = producer_.position.load(relaxed);
     if (count > distance(position, producer_.mark)) return queue_status::full;
     if (!claim(position, count)) return queue_status::closed;
-    walk(producer_, position, count, [](auto...) {});
+    skip(producer_, position, count);
     publish(layout_.first(), position + count);
     return queue_status::success;
   }
@@ -123,39 +129,43 @@ class spsc_core : immovable {
 
   [[nodiscard]] BOBBIN_ALWAYS_INLINE T* front() noexcept {
     const std::size_t position = consumer_.position.load(relaxed);
-    if (position == consumer_.limit) [[unlikely]] {
-      if (!extend_consumer_run(position)) return nullptr;
-    }
-    return consumer_slot(position);
+    segment at = consumer_.cursor.at();
+    if (supply(at, position) == 0) return nullptr;
+    return Layout::items(at) + consumer_.cursor.offset(position);
   }
 
   /// Passes the next item to `sink`, which must not throw.
   template <class Sink>
   BOBBIN_ALWAYS_INLINE queue_status try_consume(Sink&& sink) noexcept {
     const std::size_t position = consumer_.position.load(relaxed);
-    if (position == consumer_.limit) [[unlikely]] {
-      if (!extend_consumer_run(position)) return why_empty(position);
+    segment at = consumer_.cursor.at();
+    if (supply(at, position) == 0) [[unlikely]] {
+      return why_empty(position);
     }
-    T* const item = consumer_slot(position);
+    const std::size_t offset = consumer_.cursor.offset(position);
+    T* const item = Layout::items(at) + offset;
     sink(std::move(*item));
     std::destroy_at(item);
     free_up_to(position + 1);
+    if (offset + 1 == layout_.segment_length()) {
+      prepare_to_read(consumer_.cursor.enter_next(layout_, at, position + 1));
+    }
     return queue_status::success;
   }
 
   transfer try_take(T* out, std::size_t count) noexcept {
     const std::size_t position = consumer_.position.load(relaxed);
+    const auto empty = [&](place here, T* items, auto length) BOBBIN_INLINE_LAMBDA {
+      prepare_to_read(here);
+      move_out(items, out, length);
+      out += length;
+    };
     std::size_t taken = 0;
     while (taken < count) {
       const std::size_t from = position + taken;
-      enter_next_segment(consumer_, from);
-      const std::size_t ready = std::min(count - taken, supply(from));
+      const std::size_t ready = std::min(count - taken, supply(consumer_.cursor.at(), from));
       if (ready == 0) break;
-      move_to(consumer_, walk(consumer_, from, ready, [&](place here, T* items, auto length) {
-                layout_.prepare_to_read(here.at, here.step, from + ready - here.start);
-                move_out(items, out, length);
-                out += length;
-              }));
+      consumer_.cursor.move_to(consumer_.cursor.walk(layout_, from, ready, empty));
       taken += ready;
     }
     if (taken == 0) return {0, why_empty(position)};
@@ -166,14 +176,14 @@ class spsc_core : immovable {
   /// Every published item, to be read in place.
   std::array<std::span<T>, 2> readable() noexcept {
     const std::size_t position = consumer_.position.load(relaxed);
-    return region(consumer_, position, published_beyond(layout_.first(), position));
+    return consumer_.cursor.region(layout_, position, published_beyond(layout_.first(), position));
   }
 
   /// Frees `count` slots that readable() lent; false if it cannot have.
   bool consume(std::size_t count) noexcept {
     const std::size_t position = consumer_.position.load(relaxed);
     if (count > published_beyond(layout_.first(), position)) return false;
-    walk(consumer_, position, count, [](auto...) {});
+    skip(consumer_, position, count);
     consumer_.owned_end = position + count;
     free_up_to(position + count);
     return true;
@@ -207,8 +217,7 @@ class spsc_core : immovable {
   [[nodiscard]] std::size_t size() const noexcept {
     // Acquire: pairs with free_up_to(), so that the stamps below are no older than this position.
     const std::size_t popped = consumer_.position.load(acquire);
-    // Acquire: pairs with move_to(). The producer may not have stamped this one yet.
-    segment at = producer_.at.load(acquire);
+    segment at = producer_.cursor.observe();  // The producer may not have stamped this one yet.
     std::size_t count = published_beyond(at, popped);
     if constexpr (!Layout::has_one_stamp) {
       count = std::max(count, published_beyond(layout_.previous(at), popped));
@@ -221,23 +230,13 @@ class spsc_core : immovable {
   static constexpr unsigned closing = 2;
   static constexpr unsigned sealed = 4;
 
-  /// A cursor's segment, in registers.
-  struct place {
-    segment at;
-    std::size_t step;
-    std::size_t start;
-  };
-
-  /// Written by its own side only. start <= position <= limit <= start + segment length.
-  struct alignas(false_sharing_range) cursor {
-    explicit cursor(segment first) noexcept : at(first) {}
+  /// Written by its own side only.
+  struct alignas(false_sharing_range) side_state {
+    explicit side_state(segment first) noexcept : cursor(first) {}
 
     atomic<std::size_t> position{first_position};
-    std::size_t limit = first_position;
-    std::size_t start = first_position;  ///< The position of the segment's first slot.
-    atomic<segment> at;
-    std::size_t step = 0;
     std::size_t owned_end = first_position;  ///< The side's slots reach at least this far.
+    spsc_cursor<T, Layout> cursor;
     /// Where the producer's loan ends; where the consumer's streak starts.
     std::size_t mark = first_position;
     bool is_drained = false;  ///< The consumer's.
@@ -246,11 +245,14 @@ class spsc_core : immovable {
   BOBBIN_ALWAYS_INLINE bool claim(std::size_t position, std::size_t count) noexcept {
     producer_.position.store(position + count, relaxed);
     compiler_fence();  // Pairs with the fence in close().
-    const unsigned flags = flags_.load(relaxed);
-    if (flags == 0) [[likely]] {
+    if (flags_.load(relaxed) == 0) [[likely]] {
       return true;
     }
-    if (flags == symmetric) full_fence();
+    return confirm_claim(position);
+  }
+
+  BOBBIN_NOINLINE bool confirm_claim(std::size_t position) noexcept {
+    if (flags_.load(relaxed) == symmetric) full_fence();
     if (!is_closed()) return true;
     producer_.position.store(position, relaxed);
     return false;
@@ -297,87 +299,25 @@ class spsc_core : immovable {
     return consumer_.is_drained ? queue_status::closed : queue_status::empty;
   }
 
-  /// The slots left in the side's segment, after moving on to the next if there were none.
-  BOBBIN_ALWAYS_INLINE std::size_t enter_next_segment(cursor& side, std::size_t position) noexcept {
-    const std::size_t left = side.start + layout_.segment_length() - position;
-    if (left != 0) return left;
-    side.start = position;
-    move_to(side, layout_.next(side.at.load(relaxed), side.step));
-    return layout_.segment_length();
+  /// How many items are ready from `position`, which is in the segment `at`. It reads the stamp
+  /// only if it knows of none.
+  BOBBIN_ALWAYS_INLINE std::size_t supply(segment at, std::size_t position) noexcept {
+    if (consumer_.owned_end != position) return consumer_.owned_end - position;
+    const std::size_t ready = published_beyond(at, position);
+    if (ready != 0) consumer_.owned_end = position + ready;
+    return ready;
   }
 
-  BOBBIN_ALWAYS_INLINE bool extend_producer_run(std::size_t position) noexcept {
-    if (room(position, 1) == 0) return false;
-    const std::size_t free = producer_.owned_end - position;
-    producer_.limit = position + std::min(enter_next_segment(producer_, position), free);
-    layout_.prepare_to_write(producer_.at.load(relaxed), producer_.step, free);
-    return true;
+  BOBBIN_ALWAYS_INLINE void prepare_to_write(place here) const noexcept {
+    layout_.prepare_to_write(here.at, here.step, producer_.owned_end - here.start);
   }
 
-  BOBBIN_ALWAYS_INLINE bool extend_consumer_run(std::size_t position) noexcept {
-    const std::size_t left = enter_next_segment(consumer_, position);
-    const std::size_t ready = supply(position);
-    if (ready == 0) return false;
-    layout_.prepare_to_read(consumer_.at.load(relaxed), consumer_.step, ready);
-    consumer_.limit = position + std::min(left, ready);
-    return true;
+  BOBBIN_ALWAYS_INLINE void prepare_to_read(place here) const noexcept {
+    layout_.prepare_to_read(here.at, here.step, consumer_.owned_end - here.start);
   }
 
-  /// How many items are ready from `position`, which is in the consumer's segment. It reads a
-  /// stamp only if it knows of none.
-  BOBBIN_ALWAYS_INLINE std::size_t supply(std::size_t position) noexcept {
-    if (consumer_.owned_end == position) {
-      consumer_.owned_end += published_beyond(consumer_.at.load(relaxed), position);
-    }
-    return consumer_.owned_end - position;
-  }
-
-  [[nodiscard]] BOBBIN_ALWAYS_INLINE T* consumer_slot(std::size_t position) const noexcept {
-    return Layout::items(consumer_.at.load(relaxed)) + (position - consumer_.start);
-  }
-
-  /// Calls visit(place, slots, length) on each segment's part of a side's next `count` slots, and
-  /// returns the segment to move_to(). The length of a whole segment is a constant.
-  template <class Visit>
-  BOBBIN_ALWAYS_INLINE segment walk(cursor& side, std::size_t position, std::size_t count,
-                                    Visit visit) noexcept {
-    side.limit = position + count;
-    place here{side.at.load(relaxed), side.step, side.start};
-    const auto advance = [&]() BOBBIN_INLINE_LAMBDA {
-      here.at = layout_.next(here.at, here.step);
-      here.start += layout_.segment_length();
-    };
-    const std::size_t offset = position - here.start;
-    const std::size_t length = std::min(count, layout_.segment_length() - offset);
-    visit(here, Layout::items(here.at) + offset, length);
-    count -= length;
-    if constexpr (Layout::fixed_length != 0) {
-      for (; count >= Layout::fixed_length; count -= Layout::fixed_length) {
-        advance();
-        visit(here, Layout::items(here.at),
-              std::integral_constant<std::size_t, Layout::fixed_length>{});
-      }
-    }
-    if (count != 0) {
-      advance();
-      visit(here, Layout::items(here.at), count);
-    }
-    side.step = here.step;
-    side.start = here.start;
-    return here.at;
-  }
-
-  BOBBIN_ALWAYS_INLINE static void move_to(cursor& side, segment at) noexcept {
-    side.at.store(at, release);  // Release: pairs with size().
-  }
-
-  std::array<std::span<T>, 2> region(cursor& side, std::size_t position, std::size_t count) noexcept
-    requires(Layout::fixed_length == 0)
-  {
-    const std::size_t before_wrap = std::min(count, enter_next_segment(side, position));
-    T* const slots = layout_.first();
-    return {std::span(slots + (position - side.start), before_wrap),
-            std::span(slots, count - before_wrap)};
+  void skip(side_state& side, std::size_t position, std::size_t count) noexcept {
+    side.cursor.move_to(side.cursor.walk(layout_, position, count, [](auto...) {}));
   }
 
   template <class Iterator>
@@ -403,8 +343,8 @@ class spsc_core : immovable {
   const std::size_t capacity_;
   Layout layout_;
 
-  cursor producer_;
-  cursor consumer_;
+  side_state producer_;
+  side_state consumer_;
 };
 
 }  // namespace bobbin::detail

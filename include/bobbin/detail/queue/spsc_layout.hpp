@@ -19,48 +19,62 @@ namespace bobbin::detail {
 /// Positions start just below the point where they wrap, so that every test crosses it.
 inline constexpr std::size_t first_position = std::size_t{0} - 100;
 
-/// How many lines ahead the producer of small items fetches for writing. Fewer leave it waiting
-/// for the line; with more, the consumer's hardware prefetcher has time to take the line back.
-inline constexpr std::size_t line_lookahead = 2;
+/// How many segments ahead the producer of small items fetches for writing, where a segment holds
+/// several items and where it holds one. Fewer leave it waiting for the line; with more, the
+/// consumer's hardware prefetcher has time to take the line back.
+inline constexpr std::size_t line_lookahead = 1;
+inline constexpr std::size_t item_lookahead = 2;
 
-/// Unused lines that keep the producer of a full ring, and its prefetches, away from the consumer.
-inline constexpr std::size_t spare_lines = 16;
+/// Unused bytes that keep the producer of a full ring, and its prefetches, away from the consumer.
+inline constexpr std::size_t spare_bytes = 1024;
+
+/// Larger items are copied for so long that a stamp beside each saves little.
+inline constexpr std::size_t largest_stamped_item = 2 * cache_line;
+
+/// The most that a segment of several large items takes. More wastes less on whole lines, and
+/// gives hardware prefetchers a longer run.
+inline constexpr std::size_t scattered_block = 512;
 
 /// How many bytes ahead each side of a ring of large items prefetches what it knows to be its own.
-inline constexpr std::size_t scattered_lookahead = 2048;
+inline constexpr std::size_t scattered_lookahead = 1024;
 
 /// Segments are shuffled within groups of this many. More defeat prefetchers more surely, and
 /// touch more pages at once.
 inline constexpr std::size_t scatter_window = 512;
 
-/// For small items, one segment to a cache line: an item and the news of it travel together, and
-/// the consumer never pulls away a line that the producer will need again soon.
+/// For small items, a stamp in each segment: an item and the news of it travel together, and the
+/// consumer never pulls away a line that the producer will need again soon. A segment is a cache
+/// line if that holds several items, and otherwise one item.
 template <class T, std::size_t Capacity>
-class line_layout {
-  static constexpr std::size_t per_line = (cache_line - sizeof(std::size_t)) / sizeof(T);
+class stamped_layout {
+  static constexpr std::size_t per_cell =
+      std::max<std::size_t>((cache_line - sizeof(std::size_t)) / sizeof(T), 1);
 
-  struct alignas(cache_line) line {
-    item_bytes<T, per_line> storage;
+  struct alignas(std::max(alignof(T),
+                          per_cell > 1 ? cache_line : alignof(atomic<std::size_t>))) cell {
+    item_bytes<T, per_cell> storage;
     atomic<std::size_t> stamp{first_position};
   };
 
-  static constexpr std::size_t lines_for(std::size_t capacity) noexcept {
+  static constexpr std::size_t cells_for(std::size_t capacity) noexcept {
     if (capacity == std::dynamic_extent) return capacity;
-    return (capacity + per_line - 1) / per_line + spare_lines;
+    return (capacity + per_cell - 1) / per_cell + spare_segments;
   }
 
  public:
-  using segment = line*;
-  static constexpr std::size_t fixed_length = per_line;
+  using segment = cell*;
+  static constexpr std::size_t fixed_length = per_cell;
+  static constexpr std::size_t spare_segments = spare_bytes / sizeof(cell);
   static constexpr bool has_one_stamp = false;
+  static constexpr bool counts_steps = false;
 
-  explicit line_layout(std::size_t capacity) : lines_(lines_for(capacity)) {}
+  explicit stamped_layout(std::size_t capacity) : cells_(cells_for(capacity)) {}
 
-  [[nodiscard]] static constexpr std::size_t segment_length() noexcept { return per_line; }
+  [[nodiscard]] static constexpr std::size_t segment_length() noexcept { return per_cell; }
   [[nodiscard]] static T* items(segment at) noexcept { return at->storage.items(); }
   [[nodiscard]] static atomic<std::size_t>& stamp(segment at) noexcept { return at->stamp; }
 
-  [[nodiscard]] segment first() const noexcept { return lines_.data(); }
+  [[nodiscard]] segment first() const noexcept { return cells_.data(); }
   [[nodiscard]] segment next(segment at, std::size_t& /*step*/) const noexcept {
     if (at + 1 == end()) [[unlikely]] {
       return first();
@@ -72,15 +86,18 @@ class line_layout {
   }
 
   static void prepare_to_write(segment at, std::size_t /*step*/, std::size_t /*free*/) noexcept {
-    prefetch_for_write(at, line_lookahead * cache_line);
+    constexpr std::size_t bytes = (sizeof(cell) + cache_line - 1) / cache_line * cache_line;
+    for (std::size_t offset = 0; offset < bytes; offset += cache_line) {
+      prefetch_for_write(at, (per_cell > 1 ? line_lookahead : item_lookahead) * bytes + offset);
+    }
   }
   static void prepare_to_read(segment /*at*/, std::size_t /*step*/,
                               std::size_t /*ready*/) noexcept {}
 
  private:
-  [[nodiscard]] segment end() const noexcept { return first() + lines_.size(); }
+  [[nodiscard]] segment end() const noexcept { return first() + cells_.size(); }
 
-  cell_array<line, lines_for(Capacity)> lines_;
+  cell_array<cell, cells_for(Capacity)> cells_;
 };
 
 /// The one stamp of a layout whose segments have none of their own.
@@ -101,7 +118,7 @@ class shared_stamp {
 /// line would cross between the cores several times.
 template <class T, std::size_t Capacity>
 class scattered_layout : public shared_stamp {
-  static constexpr std::size_t per_block = std::max<std::size_t>(2 * cache_line / sizeof(T), 1);
+  static constexpr std::size_t per_block = std::max<std::size_t>(scattered_block / sizeof(T), 1);
 
   struct alignas(std::max(alignof(T), cache_line)) block : item_bytes<T, per_block> {};
 
@@ -115,6 +132,7 @@ class scattered_layout : public shared_stamp {
  public:
   using segment = block*;
   static constexpr std::size_t fixed_length = per_block;
+  static constexpr bool counts_steps = true;
 
   explicit scattered_layout(std::size_t capacity) : blocks_(blocks_for(capacity)) {}
 
@@ -169,6 +187,7 @@ class contiguous_layout : public shared_stamp {
  public:
   using segment = T*;
   static constexpr std::size_t fixed_length = 0;
+  static constexpr bool counts_steps = false;
 
   explicit contiguous_layout(std::size_t capacity) : slots_(capacity) {}
 
@@ -187,9 +206,8 @@ class contiguous_layout : public shared_stamp {
   cell_array<item_bytes<T>, std::dynamic_extent> slots_;
 };
 
-/// Lines win while at least two items fit beside the stamp.
 template <class T, std::size_t Capacity>
-using ring_layout = std::conditional_t<2 * sizeof(T) + sizeof(std::size_t) <= cache_line,
-                                       line_layout<T, Capacity>, scattered_layout<T, Capacity>>;
+using ring_layout = std::conditional_t<sizeof(T) <= largest_stamped_item,
+                                       stamped_layout<T, Capacity>, scattered_layout<T, Capacity>>;
 
 }  // namespace bobbin::detail

@@ -60,18 +60,19 @@ class cell_array {
 template <class Cell>
 class cell_array<Cell, std::dynamic_extent> {
  public:
-  explicit cell_array(std::size_t count)
-      : cells_(static_cast<Cell*>(
-            ::operator new((count * sizeof(Cell) + alignment - 1) / alignment * alignment,
-                           std::align_val_t{alignment}))),
-        count_(count) {
+  // Aligned by hand, since glibc's aligned allocation takes several times as long.
+  explicit cell_array(std::size_t count) : count_(count) {
+    const std::size_t bytes = (count * sizeof(Cell) + alignment - 1) / alignment * alignment;
+    std::size_t space = bytes + alignment - 1;
+    void* start = memory_ = ::operator new(space);
+    cells_ = static_cast<Cell*>(std::align(alignment, bytes, start, space));
     std::uninitialized_default_construct_n(cells_, count_);
   }
   cell_array(const cell_array&) = delete;
   cell_array& operator=(const cell_array&) = delete;
   ~cell_array() {
     std::destroy_n(cells_, count_);
-    ::operator delete(cells_, std::align_val_t{alignment});
+    ::operator delete(memory_);
   }
 
   [[nodiscard]] Cell* data() const noexcept { return cells_; }
@@ -82,6 +83,7 @@ class cell_array<Cell, std::dynamic_extent> {
 
   Cell* cells_;
   std::size_t count_;
+  void* memory_;
 };
 
 /// The bytes of N items whose lifetimes the protocol manages.

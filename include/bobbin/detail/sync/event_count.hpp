@@ -57,8 +57,9 @@ class event_count {
 
   /// Call after changing the condition: wakes `count` sleepers, or as many as there are.
   BOBBIN_ALWAYS_INLINE void notify(std::size_t count = all_sleepers) noexcept {
-    if (has_sleepers()) [[unlikely]] {
-      wake(count);
+    compiler_fence();
+    if ((state_.load(relaxed) & (sleeper_mask | symmetric_bit)) != 0) [[unlikely]] {
+      notify_slowly(count);
     }
   }
 
@@ -83,6 +84,10 @@ class event_count {
   }
 
  private:
+  BOBBIN_NOINLINE void notify_slowly(std::size_t count) noexcept {
+    if (has_sleepers()) wake(count);
+  }
+
   void rouse(std::uint32_t count) noexcept {
     epoch_.fetch_add(1, release);  // Release: pairs with announce().
     unpark(&epoch_, count);

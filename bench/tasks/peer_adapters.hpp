@@ -105,6 +105,7 @@ class taskflow_adapter {
   void post(auto task) { executor_.silent_async(std::move(task)); }
   auto submit(auto task) { return executor_.async(std::move(task)); }
   void wait_idle() { executor_.wait_for_all(); }
+  tf::Executor& executor() { return executor_; }
 
  private:
   tf::Executor executor_;

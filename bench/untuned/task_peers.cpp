@@ -4,7 +4,8 @@
 namespace bench::untuned {
 namespace {
 
-/// Without continuations, each link posts the next.
+/// Without continuations, each link posts the next. That is shown for scale: no link has a future,
+/// and none can be added from outside.
 template <class Pool>
 struct relay {
   void operator()() const {
@@ -22,13 +23,25 @@ template <class Pool>
 void enter_pool(const task_entrant& enter) {
   enter.all_rows<Pool>();
   enter.lifetime_rows<Pool>();
-  enter.chain_rows<Pool>([](Pool& pool, std::size_t links) {
+  const task_entrant by_hand{enter.rows, {enter.who.name + " relay", role::reference}};
+  by_hand.chain_rows<Pool>([](Pool& pool, std::size_t links) {
     auto result = std::make_shared<std::promise<std::size_t>>();
     auto future = result->get_future();
     pool.post(relay<Pool>{&pool, std::move(result), links, 1});
     return future.get();
   });
 }
+
+#ifdef BENCH_HAS_TASKFLOW
+std::size_t dependent_chain(tasks::taskflow_adapter& pool, std::size_t links) {
+  auto last = pool.executor().dependent_async([] { return std::size_t{1}; });
+  for (std::size_t link = 1; link < links; ++link) {
+    last = pool.executor().dependent_async(
+        [before = std::move(last.second)]() mutable { return before.get() + 1; }, last.first);
+  }
+  return last.second.get();
+}
+#endif
 
 }  // namespace
 
@@ -40,6 +53,7 @@ void enter_peer_tasks(suite& rows) {
 #endif
 #ifdef BENCH_HAS_TASKFLOW
   enter_pool<tasks::taskflow_adapter>({rows, {"Taskflow"}});
+  task_entrant{rows, {"Taskflow"}}.chain_rows<tasks::taskflow_adapter>(dependent_chain);
 #endif
 #ifdef BENCH_HAS_TBB
   // Its submitter runs posted tasks, so it is a peer only where they are enqueued.

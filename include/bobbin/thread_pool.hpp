@@ -103,7 +103,9 @@ class thread_pool {
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
   future<detail::task_result<F, Args...>> submit(priority level, F&& f, Args&&... args) {
-    return submit_with(tasks_.admit(level), std::forward<F>(f), std::forward<Args>(args)...);
+    return submit_with(
+        level, [&] { return tasks_.admit(level); }, std::forward<F>(f),
+        std::forward<Args>(args)...);
   }
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
@@ -117,9 +119,11 @@ class thread_pool {
   [[nodiscard]] std::optional<future<detail::task_result<F, Args...>>> try_submit(priority level,
                                                                                   F&& f,
                                                                                   Args&&... args) {
-    const detail::permit permit = tasks_.try_admit(level);
-    if (permit.status != queue_status::success) return std::nullopt;
-    return submit_with(permit, std::forward<F>(f), std::forward<Args>(args)...);
+    auto result = submit_with(
+        level, [&] { return tasks_.try_admit(level); }, std::forward<F>(f),
+        std::forward<Args>(args)...);
+    if (!result.valid()) return std::nullopt;
+    return result;
   }
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
@@ -132,7 +136,9 @@ class thread_pool {
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
   void post(priority level, F&& f, Args&&... args) {
-    post_with(tasks_.admit(level), std::forward<F>(f), std::forward<Args>(args)...);
+    post_with(
+        level, [&] { return tasks_.admit(level); }, std::forward<F>(f),
+        std::forward<Args>(args)...);
   }
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
@@ -144,7 +150,9 @@ class thread_pool {
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
   [[nodiscard]] queue_status try_post(priority level, F&& f, Args&&... args) {
-    return post_with(tasks_.try_admit(level), std::forward<F>(f), std::forward<Args>(args)...);
+    return post_with(
+        level, [&] { return tasks_.try_admit(level); }, std::forward<F>(f),
+        std::forward<Args>(args)...);
   }
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
@@ -157,8 +165,10 @@ class thread_pool {
     requires detail::task_callable<F, Args...>
   [[nodiscard]] queue_status post_for(priority level, std::chrono::duration<Rep, Period> time,
                                       F&& f, Args&&... args) {
-    return post_with(tasks_.admit(level, [time] { return detail::deadline::after(time); }),
-                     std::forward<F>(f), std::forward<Args>(args)...);
+    const auto make_limit = [time] { return detail::deadline::after(time); };
+    return post_with(
+        level, [&] { return tasks_.admit(level, make_limit); }, std::forward<F>(f),
+        std::forward<Args>(args)...);
   }
   template <class Rep, class Period, class F, class... Args>
     requires detail::task_callable<F, Args...>
@@ -229,23 +239,22 @@ class thread_pool {
     return capacity;
   }
 
-  template <class F, class... Args>
-  future<detail::task_result<F, Args...>> submit_with(detail::permit permit, F&& f,
+  /// The future is not valid if the task was refused.
+  template <class AskRoom, class F, class... Args>
+  future<detail::task_result<F, Args...>> submit_with(priority level, AskRoom ask_room, F&& f,
                                                       Args&&... args) {
     using result = detail::task_result<F, Args...>;
     using task = detail::submitted_task<result, detail::bound_call_for<F, Args...>>;
-    task& created = tasks_.create<task>(permit, std::forward<F>(f), std::forward<Args>(args)...);
-    tasks_.enqueue(created);
-    return future<result>(created);
+    const auto added =
+        tasks_.add<task>(level, ask_room, std::forward<F>(f), std::forward<Args>(args)...);
+    return added.task != nullptr ? future<result>(*added.task) : future<result>();
   }
 
-  template <class F, class... Args>
-  queue_status post_with(detail::permit permit, F&& f, Args&&... args) {
+  template <class AskRoom, class F, class... Args>
+  queue_status post_with(priority level, AskRoom ask_room, F&& f, Args&&... args) {
     using task = detail::posted_task<detail::bound_call_for<F, Args...>>;
-    if (permit.status == queue_status::success) {
-      tasks_.enqueue(tasks_.create<task>(permit, std::forward<F>(f), std::forward<Args>(args)...));
-    }
-    return permit.status;
+    return tasks_.add<task>(level, ask_room, std::forward<F>(f), std::forward<Args>(args)...)
+        .status;
   }
 
   detail::task_scheduler& tasks() noexcept { return tasks_; }

@@ -113,12 +113,8 @@ class roster {
 
   void begin_search() noexcept { counts_.value.fetch_add(one_searching, relaxed); }
 
-  /// The caller must then fence, and ensure a searcher if it sees work left.
+  /// The caller must then search again, or else fence and ensure a searcher if it sees work left.
   void end_search() noexcept { counts_.value.fetch_sub(one_searching, relaxed); }
-
-  [[nodiscard]] std::int32_t searchers() const noexcept {
-    return searching(counts_.value.load(relaxed));
-  }
 
  private:
   // A flag is `awake`, a `rest`, or  end:16 | whom:2 | 0:2  from the thread that woke it.

@@ -76,13 +76,11 @@ class fork_join_crew : immovable {
   void work(std::size_t index) noexcept {
     lane& self = loops_.worker_lane(index);
     const role_scope role(loops_.origin(), self);
-    const bool has_core = self.slot < loops_.cpus();
     while (!loops_.workers().is_dismissed()) {
       if (teams_.attend(self.slot)) continue;
       help(loops_, self);
       const bool warm = loops_.is_warm();
-      idle(loops_, self, loops_.policy(), has_core,
-           [&] { return teams_.is_invited(self.slot) || loops_.is_warm() != warm; });
+      idle(loops_, self, [&] { return teams_.is_invited(self.slot) || loops_.is_warm() != warm; });
     }
   }
 

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <utility>
 
 #include "bobbin/backoff.hpp"
 #include "bobbin/detail/crew/roster.hpp"
+#include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/loop/loop_scheduler.hpp"
 #include "bobbin/detail/loop/pacing.hpp"
 #include "bobbin/detail/sync/wait.hpp"
@@ -28,14 +30,34 @@ struct worker_bed : roster::bed {
   const lane& self;
 };
 
-/// Whether there are so many callers that one of them needs this worker's CPU.
-[[nodiscard]] inline bool is_displaced(loop_scheduler& loops, lane& self) noexcept {
+/// Whether a worker can spin without taking a CPU from a thread that has work. The first workers
+/// get the CPUs, since they have a loop's first cells. One CPU is left to each caller from outside,
+/// and one for the next to come, unless the loops that the worker serves are called by a task.
+[[nodiscard]] inline bool has_core(loop_scheduler& loops, lane& self) noexcept {
   lane::history& recent = self.recent();
+  const auto fits_beside = [&](std::size_t others) { return self.slot + others <= loops.cpus(); };
+  if (!fits_beside(recent.helped_a_task && loops.shares_workers() ? 0 : 1)) return false;
   if (recent.is_displaced || ++recent.rests % rests_per_census == 0) {
     const std::size_t callers = loops.lanes().callers();
-    recent.is_displaced = callers > 1 && self.slot + callers > loops.cpus();
+    recent.is_displaced = callers > 1 && !fits_beside(callers);
   }
-  return recent.is_displaced;
+  return !recent.is_displaced;
+}
+
+/// For the thread pool's worker whose CPU a submitter may have: stays awake for a next task, so
+/// that nobody has to wake it, but lets any other thread run. It may get the CPU back late, so
+/// meanwhile it is no searcher. It gives up where loops are about.
+template <std::predicate Ready>
+bool linger(loop_scheduler& loops, lane& self, nanoseconds time, Ready is_wanted) noexcept {
+  if (!loops.shares_workers() || self.slot > loops.cpus()) return false;
+  loops.workers().end_search();
+  const scope_guard search([&] { loops.workers().begin_search(); });
+  for (const stopwatch watch; watch.elapsed() < time; yield_cpu()) {
+    if (is_wanted()) return true;
+    const lane_survey survey = loops.survey(self);
+    if (survey.has_work || survey.pulse != self.recent().pulse) break;
+  }
+  return false;
 }
 
 /// Leaves the CPU for a short time. True if the worker was called for sooner.
@@ -68,16 +90,15 @@ void rest_without_core(loop_scheduler& loops, lane& self, nanoseconds stays_hot,
       return;
     }
     if (doze(loops, self, is_wanted)) return;
-    if (recent.is_displaced && !is_displaced(loops, self)) return;
+    if (recent.is_displaced && has_core(loops, self)) return;
   }
 }
 
 /// Returns when there may be a loop to help with, or `has_other_work`. Whoever makes that true
-/// must wake dozing workers too. `has_core` says whether this worker can spin without taking a
-/// CPU from a thread that has work.
+/// must wake dozing workers too.
 template <std::predicate Ready>
-void idle(loop_scheduler& loops, lane& self, wait_policy policy, bool has_core,
-          Ready has_other_work) noexcept {
+void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
+  const wait_policy policy = loops.policy();
   lane::history& recent = self.recent();
   const auto is_wanted = [&] { return has_other_work() || loops.workers().is_dismissed(); };
   bool is_active = false;
@@ -92,7 +113,8 @@ void idle(loop_scheduler& loops, lane& self, wait_policy policy, bool has_core,
   const bool is_in_the_way = waker_cpu >= 0 && waker_cpu == current_cpu();
 
   if (policy.parks() && policy.spin() > nanoseconds::zero()) {
-    if (!has_core || is_displaced(loops, self)) {
+    if (!has_core(loops, self)) {
+      if (linger(loops, self, policy.spin(), is_wanted)) return;
       // A spin does not read the clock, so what the last one saw counts as new.
       if (std::exchange(recent.saw_activity, false)) recent.since_activity.lap();
       return rest_without_core(loops, self, policy.spin(), is_wanted);

@@ -88,6 +88,9 @@ inline void pause_for(nanoseconds time) noexcept {
   while (watch.elapsed() < time) cpu_pause();
 }
 
+/// Lets any other thread that is waiting for this CPU have it.
+inline void yield_cpu() noexcept { std::this_thread::yield(); }
+
 /// Leaves the CPU for at least this long.
 inline void nap(nanoseconds time) noexcept { std::this_thread::sleep_for(time); }
 

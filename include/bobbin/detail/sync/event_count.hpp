@@ -63,6 +63,14 @@ class event_count {
     }
   }
 
+  /// notify() without the fence, for a condition that changes under a lock which each waiter takes
+  /// after announce().
+  BOBBIN_ALWAYS_INLINE void notify_after_lock(std::size_t count) noexcept {
+    if ((state_.load(relaxed) & sleeper_mask) != 0) [[unlikely]] {
+      wake(count);
+    }
+  }
+
   /// The second half of notify(), for a caller that has asked has_sleepers().
   BOBBIN_NOINLINE void wake(std::size_t count = all_sleepers) noexcept {
     std::uint64_t state = state_.load(relaxed);

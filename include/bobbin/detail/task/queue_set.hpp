@@ -50,6 +50,12 @@ class queue_set {
     return total;
   }
 
+  /// Whoever takes a task from outside either is counted by a later taken_from_outside(), or sees
+  /// what this thread has written.
+  void fence_against_takers() noexcept {
+    std::ranges::for_each(outside_, &task_queue::pass_through);
+  }
+
   /// The next task for a worker, or null. `takes` is that worker's, for this call to count in.
   [[nodiscard]] task* take(std::size_t worker, std::size_t& takes) noexcept {
     if (++takes % fairness_interval == 0) [[unlikely]] {

@@ -33,9 +33,9 @@ class task_ledger {
   void count_start(std::size_t worker) noexcept { bump(workers_[worker].started); }
   void count_finish(std::size_t worker) noexcept { bump(workers_[worker].finished); }
 
-  /// For an accepted task that will never run.
-  void count_drop() noexcept {
-    dropped_.fetch_add(1, release);  // Release: pairs with sum().
+  /// For accepted tasks that will never run.
+  void count_drops(std::size_t tasks) noexcept {
+    dropped_.fetch_add(tasks, release);  // Release: pairs with sum().
     notify_if_idle();
   }
 

@@ -23,15 +23,23 @@ inline constexpr std::size_t task_lookahead = 4;
 
 class task_queue {
  public:
-  /// For a worker's own queue. Both pushes return whether the list was empty.
+  /// For a thread that is likely to take the task too. All pushes return whether the list was
+  /// empty.
   [[nodiscard]] bool push_local(task& added) noexcept {
     const std::lock_guard hold(ready_.lock);
+    collect();
     return ready_.push(added);
   }
 
   /// For a queue of tasks from outside.
   [[nodiscard]] bool push_remote(task& added) noexcept {
     const std::lock_guard hold(inbox_.lock);
+    return push_to_locked_inbox(added);
+  }
+
+  [[nodiscard]] spin_lock& inbox_lock() noexcept { return inbox_.lock; }
+
+  [[nodiscard]] bool push_to_locked_inbox(task& added) noexcept {
     if (inbox_.tasks.empty()) {
       inbox_.trailing = &added;
       inbox_.trail = 0;
@@ -53,6 +61,9 @@ class task_queue {
 
   /// How many tasks have ever been taken out.
   [[nodiscard]] std::uint64_t taken() const noexcept { return ready_.taken.load(relaxed); }
+
+  /// Takes and releases the lock that takers hold.
+  void pass_through() noexcept { const std::lock_guard hold(ready_.lock); }
 
   [[nodiscard]] task* pop_oldest() noexcept {
     return pop([this] {

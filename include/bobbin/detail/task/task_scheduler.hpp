@@ -7,6 +7,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include "bobbin/detail/crew/worker_threads.hpp"
@@ -29,6 +30,18 @@ struct permit {
   queue_status status;
   task_queue* home;
 };
+
+/// The answer to a request to add a task.
+template <class Task>
+struct receipt {
+  queue_status status;
+  Task* task;  ///< With `success`. Unless it has a future, it may be gone.
+};
+
+/// Storing a copy of such a part runs none of the user's code, and leaves the original as it was.
+template <class Part>
+concept trivially_stored = std::is_trivially_constructible_v<std::decay_t<Part>, Part> &&
+                           std::is_trivially_destructible_v<std::decay_t<Part>>;
 
 class task_scheduler final : public executor {
  public:
@@ -105,7 +118,7 @@ class task_scheduler final : public executor {
   [[nodiscard]] Task& create(permit granted, Parts&&... parts) {
     scope_guard withdraw([&] {
       if (queues_.is_outside(granted.home)) admission_.withdraw();
-      ledger_.count_drop();
+      ledger_.count_drops(1);
     });
     Task& created = *new Task(*this, std::forward<Parts>(parts)...);
     withdraw.dismiss();
@@ -124,6 +137,26 @@ class task_scheduler final : public executor {
 
   void enqueue(task& created) noexcept {
     if (push(created)) wake();
+  }
+
+  /// Admits, builds and queues a task. `ask_room` calls admit() or try_admit(), and comes before
+  /// the parts are touched.
+  template <class Task, class AskRoom, class... Parts>
+  [[nodiscard]] receipt<Task> add(priority level, AskRoom ask_room, Parts&&... parts) {
+    if constexpr ((trivially_stored<Parts> && ...)) {
+      if (level == priority::normal && !origin().is_inherited() && !worker_index() &&
+          admission_.look() == queue_status::success) {
+        Task* const created = new Task(*this, std::forward<Parts>(parts)...);
+        if (admit_and_enqueue(*created)) return {queue_status::success, created};
+        delete created;
+      }
+    }
+    const permit granted = ask_room();
+    if (granted.status != queue_status::success) return {granted.status, nullptr};
+    // NOLINTNEXTLINE(bugprone-use-after-move): a trivial move changed nothing.
+    Task& created = create<Task>(granted, std::forward<Parts>(parts)...);
+    enqueue(created);
+    return {queue_status::success, &created};
   }
 
   /// Calls f, and keeps the pool alive until it returns: for a thread that queues a task, where
@@ -145,13 +178,14 @@ class task_scheduler final : public executor {
   }
 
   void resume(chain_link& link) noexcept override {
-    visit([&] {
+    const auto queue_link = [&] {
       {
         const std::lock_guard hold(dormant_lock_);
         dormant_.remove(link);
       }
       activate(link);
-    });
+    };
+    worker_index() ? queue_link() : visit(queue_link);  // The pool outlives its workers.
   }
 
   bool try_claim(task& queued) noexcept override {
@@ -169,7 +203,7 @@ class task_scheduler final : public executor {
   /// Cancels a claimed task.
   void drop(task& claimed) noexcept {
     claimed.cancel();
-    ledger_.count_drop();
+    ledger_.count_drops(1);
   }
 
   void report(std::exception_ptr error) noexcept override {
@@ -204,23 +238,37 @@ class task_scheduler final : public executor {
     if (origin().is_inherited()) return 0;
     std::size_t count = doom_dormant();
     queues_.for_each([&](task_queue& queue) { count += queue.doom_all(); });
+    std::size_t dropped = 0;
     queues_.for_each([&](task_queue& queue) {
-      while (task* doomed = queue.pop_doomed()) {
+      for (; task* doomed = queue.pop_doomed(); ++dropped) {
         note_taken(&queue);
-        drop(*doomed);
+        doomed->cancel();
       }
     });
+    ledger_.count_drops(dropped);
     return count;
   }
 
  private:
+  /// For a task from outside, of normal priority. It saves the second of two locked instructions,
+  /// which are most of what a small task costs its submitter.
+  [[nodiscard]] bool admit_and_enqueue(task& created) noexcept {
+    task_queue& home = queues_.outside(priority::normal);
+    created.home = &home;
+    bool must_wake = false;
+    const queue_status status =
+        admission_.enter_and([&] { must_wake = home.push_to_locked_inbox(created); });
+    if (must_wake) wake();
+    return status == queue_status::success;
+  }
+
   void note_taken(const task_queue* home) noexcept {
     if (queues_.is_outside(home)) admission_.note_room();
   }
 
   void activate(chain_link& link) noexcept {
     bool must_wake = false;
-    link.become_front([&] { must_wake = push(link.self()); });
+    link.become_front([&] { must_wake = link.self().home->push_local(link.self()); });
     if (must_wake) wake();
   }
 
@@ -257,23 +305,14 @@ class task_scheduler final : public executor {
     lane& self = loops_.worker_lane(index);
     const role_scope role(origin(), self);
     roster& workers = loops_.workers();
-    const auto spinners = static_cast<std::int32_t>(std::max<std::size_t>(loops_.cpus(), 2) - 1);
     const auto has_tasks = [this] { return queues_.has_tasks(); };
     std::size_t takes = 0;
-    std::size_t streak = 0;  // Tasks run since the last search.
 
     workers.begin_search();
     while (!loops_.workers().is_dismissed()) {
       task* next = queues_.take(index, takes);
       if (next == nullptr && !loops_.survey(self).has_work) {
-        // Tasks go to any worker that is spinning; loops to the first ones, which have the cells.
-        // One CPU is left to the thread that calls from outside, unless the caller is a task.
-        bool& serves_task = self.recent().helped_a_task;
-        serves_task = serves_task && streak == 0;
-        const bool has_core = streak != 0 ? workers.searchers() <= spinners
-                                          : std::cmp_less(index, spinners + (serves_task ? 1 : 0));
-        idle(loops_, self, loops_.policy(), has_core, has_tasks);
-        streak = 0;
+        idle(loops_, self, has_tasks);
         continue;
       }
 
@@ -283,12 +322,15 @@ class task_scheduler final : public executor {
       if (workers.lacks_searcher() && queues_.has_tasks()) workers.ensure_searcher();
 
       if (next == nullptr) help(loops_, self);
-      for (streak = 0; next != nullptr; next = queues_.take(index, takes), ++streak) {
+      std::size_t streak = 0;
+      for (; next != nullptr; next = queues_.take(index, takes), ++streak) {
         note_taken(next->home);
         run(*next, index);
       }
       workers.begin_search();
-      if (streak != 0) ledger_.notify_if_idle();
+      if (streak == 0) continue;
+      ledger_.notify_if_idle();
+      self.recent().helped_a_task = false;
       if (streak >= stream_streak) give_head_start(capacity_);
     }
   }

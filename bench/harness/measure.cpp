@@ -57,6 +57,15 @@ std::vector<pid_t> running_threads() {
   return running;
 }
 
+bool any_thread_is_pinned() {
+  const std::filesystem::directory_iterator tasks("/proc/self/task");
+  return std::any_of(begin(tasks), end(tasks), [](const auto& task) {
+    cpu_set_t mask;
+    return sched_getaffinity(std::stoi(task.path().filename()), sizeof mask, &mask) == 0 &&
+           std::cmp_less(CPU_COUNT(&mask), allowed_cpus().size());
+  });
+}
+
 double read_clock_ns(clockid_t id) {
   timespec time{};
   clock_gettime(id, &time);
@@ -81,7 +90,7 @@ void fail(const char* claim) {
 
 void spread_running_threads() {
   const std::vector<pid_t> running = running_threads();
-  if (running.size() > cpu_count()) return;
+  if (running.size() > cpu_count() || any_thread_is_pinned()) return;
   for (std::size_t i = 0; i < running.size(); ++i) pin_to_nth_cpu(running[i], i);
   for (const pid_t thread : running) confine(thread, allowed_cpus());
 }

@@ -86,7 +86,7 @@ timing repeat_for(nanoseconds time, Call call) {
 
 /// Moves each running thread to a core of its own, if there are enough, and leaves it unpinned.
 /// A new thread often starts on its parent's core, and the system takes longer than a sample to
-/// part two that spin.
+/// part two that spin. A pool that pins its threads is left as it is.
 void spread_running_threads();
 
 /// Brings a new pool to the state that a long-running program would have it in.

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -43,12 +44,13 @@ class worker_threads : immovable {
  public:
   explicit worker_threads(std::size_t count) : threads_(count) {}
 
-  /// Runs work(index) on each thread, and returns once all are set up. If one cannot be, it
-  /// dismisses the roster, joins them all and throws.
+  /// Runs work(index) on each thread, and returns once all are pinned and through on_start. If one
+  /// cannot start, it dismisses the roster, joins them all and throws.
   void start(const thread_settings& settings, std::function<void(std::size_t)> work,
              roster& workers) {
     work_ = std::move(work);
-    settings_ = &settings;
+    name_ = settings.name;
+    if (settings.on_start || !settings.cpus.empty()) settings_ = &settings;
     std::error_code refusal;
     std::size_t started = 0;
     while (started < threads_.size() && !refusal) {
@@ -57,11 +59,11 @@ class worker_threads : immovable {
       refusal = next.handle.start(&thread_main, &next, settings.stack_size);
       if (!refusal) ++started;
     }
-    {
+    if (settings_ != nullptr) {
       const std::lock_guard hold(progress_);
       while (set_up_ != started) progress_.wait(park_wait{.spin = {}});
+      settings_ = nullptr;
     }
-    settings_ = nullptr;
     if (!refusal && !error_.is_set()) return;
     workers.dismiss();
     join();
@@ -85,13 +87,13 @@ class worker_threads : immovable {
     const auto* const self = static_cast<thread*>(argument);
     worker_threads& owner = *self->owner;
     const auto index = static_cast<std::size_t>(self - owner.threads_.data());
-    owner.set_up(index);
+    name_this_thread(owner.name_, index);
+    if (owner.settings_ != nullptr) owner.set_up(index);
     owner.work_(index);
   }
 
   void set_up(std::size_t index) noexcept {
     const thread_settings& settings = *settings_;
-    name_this_thread(settings.name, index);
     const std::span<const unsigned> cpus = settings.cpus;
     const bool pinned =
         !cpus.empty() &&
@@ -106,7 +108,8 @@ class worker_threads : immovable {
   monitor progress_;
   std::vector<thread> threads_;
   std::function<void(std::size_t)> work_;
-  const thread_settings* settings_ = nullptr;
+  std::string name_;
+  const thread_settings* settings_ = nullptr;  ///< While start() waits for the threads.
   first_error error_;
   std::size_t set_up_ = 0;  ///< Guarded by progress_.
   std::size_t pinned_ = 0;  ///< Guarded by progress_ until start() returns.

@@ -120,7 +120,9 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
       return rest_without_core(loops, self, policy.spin(), is_wanted);
     }
     if (is_in_the_way && !loops.survey(self).has_work) {
-      doze(loops, self, is_wanted);
+      // A doze lets the system move this worker. If it cannot, as with a pinned one, it moves the
+      // caller only once it sees two threads that want this CPU.
+      if (!doze(loops, self, is_wanted) && current_cpu() == waker_cpu) yield_cpu();
       return;
     }
   }

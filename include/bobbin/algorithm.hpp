@@ -51,15 +51,15 @@ void parallel_for_blocks(Pool& pool, First first, Last last, F&& f,
   detail::loop_scheduler& loops = detail::pool_access::loops(pool);
   const detail::index_range<Index> range(first, last);
   const detail::partition cut = detail::balanced_partition(range.size(), loops.slots(), options);
-  detail::run_units(loops, cut.units(), cut.total(), options,
-                    [&f, range, cut, grain = options.grain](std::uint32_t begin, std::uint32_t end,
-                                                            std::size_t slot) {
-                      detail::for_each_block(cut.offset(begin), cut.offset(end), grain,
-                                             [&](std::uint64_t lo, std::uint64_t hi) {
-                                               detail::call_with_slot(f, slot, range[lo],
-                                                                      range[hi]);
-                                             });
-                    });
+  detail::run_units(
+      loops, cut.units(), cut.total(), options,
+      [body = detail::carried_body<Index, Index>(f), range, cut, grain = options.grain](
+          std::uint32_t begin, std::uint32_t end, std::size_t slot) {
+        detail::for_each_block(cut.offset(begin), cut.offset(end), grain,
+                               [&](std::uint64_t lo, std::uint64_t hi) {
+                                 detail::call_with_slot(body, slot, range[lo], range[hi]);
+                               });
+      });
 }
 
 /// Calls f(i) for each i in [first, last).
@@ -69,8 +69,8 @@ template <loop_pool Pool, detail::loop_bound First, detail::loop_bound Last, cla
 void parallel_for(Pool& pool, First first, Last last, F&& f, const loop_options& options = {}) {
   parallel_for_blocks(
       pool, first, last,
-      [&f](Index lo, Index hi) {
-        detail::local_body<F, Index> body = f;
+      [carried = detail::carried_body<Index>(f)](Index lo, Index hi) {
+        const auto body = carried;  // No store can alias a local's captures.
         for (Index index = lo; index < hi; ++index)
           static_cast<void>(std::invoke(body, Index{index}));
       },

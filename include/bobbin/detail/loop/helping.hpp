@@ -40,8 +40,8 @@ inline void assist(std::size_t slots, lane& self, lane& owner, job& record,
       if (claimed.last == view.end(cell)) break;
     }
     self.leave(scope);
-    worked += watch.elapsed();
     record.finish(cell, done);
+    worked += watch.elapsed();
     owner.joiner().notify();
   };
 

@@ -19,6 +19,7 @@
 #include "bobbin/alignment.hpp"
 #include "bobbin/detail/failure.hpp"
 #include "bobbin/detail/lifetime.hpp"
+#include "bobbin/detail/loop/pacing.hpp"
 #include "bobbin/detail/platform/atomic.hpp"
 #include "bobbin/detail/sync/first_error.hpp"
 
@@ -120,21 +121,23 @@ class job : immovable {
     if (is_open(view)) stamp_.compare_exchange_strong(stamp, closed_stamp(view), relaxed, relaxed);
   }
 
-  /// Claims up to `wanted` units of a cell; none if it is used up. After a failure it claims all,
+  /// Claims up to `batch` units of a cell; none if it is used up. After a failure it claims all,
   /// since they are only skipped.
   [[nodiscard]] unit_range claim(const job_view& view, std::size_t cell,
-                                 std::uint32_t wanted) noexcept {
+                                 std::uint32_t batch) noexcept {
     const std::uint32_t begin = view.begin(cell);
     const std::uint32_t length = view.end(cell) - begin;
     if (length == 0) return {};
-    const unit_range got =
-        draw(cells_[cell].claimed, view, length, error_.is_set() ? length : wanted);
+    const unit_range got = draw(cells_[cell].claimed, view, length, [&](std::uint32_t left) {
+      return error_.is_set() ? left : claim_size(batch, length, left);
+    });
     return {begin + got.first, begin + got.last};
   }
 
   /// Whether the calling helper may take part in an exclusive loop.
   [[nodiscard]] bool take_seat(const job_view& view) noexcept {
-    return draw(seats_.value, view, view.shape.width - 1U, 1).size() != 0;
+    const auto one = [](std::uint32_t /*left*/) { return 1U; };
+    return draw(seats_.value, view, view.shape.width - 1U, one).size() != 0;
   }
 
   /// Fetches a cell for writing, which saves a first claim the step through a shared copy.
@@ -165,15 +168,16 @@ class job : immovable {
     atomic<std::uint32_t> finished{0};  ///< Units that helpers have finished, over all loops.
   };
 
-  /// Takes up to `wanted` of this loop's first `length` tickets from a counter.
+  /// Takes portion(left) of this loop's first `length` tickets from a counter, if any are left.
+  template <class Portion>
   static unit_range draw(atomic<std::uint64_t>& counter, const job_view& view, std::uint32_t length,
-                         std::uint32_t wanted) noexcept {
+                         Portion portion) noexcept {
     std::uint64_t ticket = counter.load(relaxed);
     for (;;) {
       const std::uint64_t taken = std::max(ticket, view.base) - view.base;
       if (taken >= length) return {};
       const auto first = static_cast<std::uint32_t>(taken);
-      const std::uint32_t last = first + std::min(wanted, length - first);
+      const std::uint32_t last = first + portion(length - first);
       if (counter.compare_exchange_weak(ticket, view.base + last, relaxed, relaxed))
         return {first, last};
     }

@@ -16,6 +16,18 @@ namespace bobbin::detail {
 /// claims, and leaves a longer tail to one thread.
 inline constexpr nanoseconds claim_time = std::chrono::microseconds(2);
 
+/// Towards the end of a cell, claims shrink to this fraction of a batch. Smaller ones even out a
+/// short uneven loop, and move more of an even one's data between cores.
+inline constexpr std::uint32_t smallest_claims_per_batch = 16;
+
+/// How many units to claim of the `left` in a cell of `length`.
+[[nodiscard]] constexpr std::uint32_t claim_size(std::uint32_t batch, std::uint32_t length,
+                                                 std::uint32_t left) noexcept {
+  if (batch >= length) return left;
+  const std::uint32_t half = (left + 1) / 2;
+  return std::min(batch, half * smallest_claims_per_batch < batch ? left : half);
+}
+
 /// How long a helper leaves other threads' cells alone, so that shares stay with the workers
 /// that have their data in cache.
 inline constexpr nanoseconds takeover_grace = std::chrono::microseconds(1);

@@ -26,6 +26,27 @@ function(bobbin_add_test name)
     PROPERTIES TIMEOUT ${BOBBIN_TEST_TIMEOUT})
 endfunction()
 
+# Writes each ```cpp block of a Markdown page to NAME.cpp in the current binary directory, and lists
+# the names in `result`. After a line "<!-- needs: LIBRARY -->", NAME_needs is that library.
+function(bobbin_extract_programs page result)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+  cmake_path(GET page STEM page_name)
+  file(READ ${page} rest)
+  set(names "")
+  set(number 0)
+  while(rest MATCHES "(<!-- needs: ([a-z_]+) -->[\r\n]+)?```cpp\r?\n(.*)")
+    math(EXPR number "${number} + 1")
+    set(name ${page_name}_${number})
+    set(${name}_needs "${CMAKE_MATCH_2}" PARENT_SCOPE)
+    set(rest "${CMAKE_MATCH_3}")
+    string(FIND "${rest}" "```" length)
+    string(SUBSTRING "${rest}" 0 ${length} code)
+    file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@code@" @ONLY)
+    list(APPEND names ${name})
+  endwhile()
+  set(${result} ${names} PARENT_SCOPE)
+endfunction()
+
 foreach(suite IN ITEMS
     support headers platform package queues thread_pool fork_join algorithms
     no_exceptions soak docs adapters)

@@ -53,7 +53,7 @@ void parallel_for_blocks(Pool& pool, First first, Last last, F&& f,
   const detail::partition cut = detail::balanced_partition(range.size(), loops.slots(), options);
   detail::run_units(
       loops, cut.units(), cut.total(), options,
-      [body = detail::carried_body<Index, Index>(f), range, cut, grain = options.grain](
+      [body = detail::carried_body<F, Index, Index>(f), range, cut, grain = options.grain](
           std::uint32_t begin, std::uint32_t end, std::size_t slot) {
         detail::for_each_block(cut.offset(begin), cut.offset(end), grain,
                                [&](std::uint64_t lo, std::uint64_t hi) {
@@ -69,8 +69,8 @@ template <loop_pool Pool, detail::loop_bound First, detail::loop_bound Last, cla
 void parallel_for(Pool& pool, First first, Last last, F&& f, const loop_options& options = {}) {
   parallel_for_blocks(
       pool, first, last,
-      [carried = detail::carried_body<Index>(f)](Index lo, Index hi) {
-        const auto body = carried;  // No store can alias a local's captures.
+      [carried = detail::carried_body<F, Index>(f)](Index lo, Index hi) {
+        detail::local_body<F, Index> body = carried;
         for (Index index = lo; index < hi; ++index)
           static_cast<void>(std::invoke(body, Index{index}));
       },

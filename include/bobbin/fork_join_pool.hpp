@@ -109,10 +109,9 @@ class fork_join_pool {
       const auto batch =
           static_cast<std::uint32_t>(std::min<std::size_t>(shares - done, detail::max_job_units));
       detail::run_loop(loops(), {.units = batch, .most_threads = batch, .length = 0},
-                       [body = detail::carried_body<std::size_t>(f), done](
-                           std::uint32_t first, std::uint32_t last, std::size_t slot) {
+                       [&f, done](std::uint32_t first, std::uint32_t last, std::size_t slot) {
                          for (; first < last; ++first)
-                           detail::call_with_slot(body, slot, done + first);
+                           detail::call_with_slot(f, slot, done + first);
                        });
       done += batch;
     }

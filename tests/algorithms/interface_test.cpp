@@ -86,6 +86,25 @@ TYPED_TEST(Bounds, EachIndexIsVisitedOnceAtTheEdgesOfItsType) {
   }
 }
 
+TEST(Bodies, WithStateAreCalledInPlace) {
+  fork_join_pool pool(2);
+  std::array<const void*, 100> seen{};
+  const auto all_are = [&](const void* place) {
+    return std::ranges::count(seen, place) == std::ssize(seen);
+  };
+  const auto named = [&seen, state = 0](size_t lo, size_t hi) {
+    for (; lo < hi; ++lo) seen.at(lo) = &state;
+  };
+  parallel_for_blocks(pool, size_t{0}, seen.size(), named);
+  const void* const place = seen[0];
+  named(0, 1);
+  EXPECT_TRUE(all_are(place));
+
+  parallel_for(pool, size_t{0}, seen.size(),
+               [&seen, state = 0](size_t index) mutable { seen.at(index) = &state; });
+  EXPECT_TRUE(all_are(seen[0]));
+}
+
 TEST(Interface, BoundsMayBeNarrowOrDifferInType) {
   fork_join_pool pool(3);
   EXPECT_TRUE(blocks_tile<std::int8_t>(pool, std::int8_t{-128}, std::int8_t{127}));

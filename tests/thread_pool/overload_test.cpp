@@ -8,6 +8,7 @@
 #include <list>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include "thread_pool/fixtures.hpp"
 
@@ -46,6 +47,30 @@ TEST(Overload, CapacityIsExactAndSharedByThePriorities) {
       busy.lift();
       pool.wait_idle();
     }
+  }
+}
+
+// A trivially copyable task is built before it is admitted, so it can lose the last room.
+TEST(Overload, TrivialTasksThatRaceForRoomFillItExactly) {
+  constexpr int capacity = 50;
+  thread_pool pool({.threads = 1, .capacity = capacity});
+  for (int lap = 0; lap < 100; ++lap) {
+    std::atomic<int> accepted{0};
+    std::atomic<int> runs{0};
+    std::atomic<int> arrivals{0};
+    const auto count = [&runs] { ++runs; };
+    blockade busy(pool);
+    std::thread rival([&] {
+      meet(arrivals, 2);
+      while (pool.try_submit(count)) ++accepted;
+    });
+    meet(arrivals, 2);
+    while (pool.try_post(count) == queue_status::success) ++accepted;
+    rival.join();
+    busy.lift();
+    pool.wait_idle();
+    ASSERT_EQ(accepted, capacity);
+    ASSERT_EQ(runs, capacity);
   }
 }
 

@@ -84,6 +84,19 @@ SCENARIO(NoTaskWaitsWhileAWorkerRests, 5000) {
   all.arrive_and_wait();
 }
 
+// Workers that have helped with a loop are idle, but not counted as searching.
+SCENARIO(NoTaskWaitsAfterALoop, 3000) {
+  latch helpers(3);
+  latch all(4);
+  machine().timeouts_fire = false;
+  machine().cpus = 8;  // Workers without a CPU would join only after a doze.
+  thread_pool pool({.threads = 3, .wait = any_parking()});
+  bobbin::parallel_for(pool, 0, 3, [&](int /*index*/) { helpers.arrive_and_wait(); });
+  if (maybe()) pool.post(action(dawdle));
+  for (int posted = 0; posted < 3; ++posted) pool.post(action([&] { all.arrive_and_wait(); }));
+  all.arrive_and_wait();
+}
+
 SCENARIO(IdleWorkerStealsSpawnedTask, 3000) {
   latch both(2);
   thread_pool pool = make_strict_pool(2);
@@ -211,6 +224,26 @@ SCENARIO(AdmissionWakesSubmitters, 3000) {
     if (pool.post_for(a_while, count) != queue_status::success) pool.post(count);
   }
   CHECK(runs == 3);
+}
+
+// These tasks are built before they are admitted, and may lose the last room or meet the close.
+SCENARIO(TrivialTasksRaceForRoom, 4000) {
+  int runs = 0;
+  atomic<int> accepted{0};
+  {
+    thread_pool pool = make_strict_pool(1, 1);
+    const auto count = [&runs] { ++runs; };
+    const auto offer = [&] {
+      const bool ran = maybe() ? pool.try_post(count) == queue_status::success
+                               : !throws<bobbin::pool_closed>([&] { pool.submit(count).get(); });
+      if (ran) accepted.fetch_add(1, relaxed);
+    };
+    const thread first(offer);
+    const thread second(offer);
+    offer();
+    if (maybe()) pool.close();
+  }
+  CHECK(runs == accepted.load(relaxed));
 }
 
 SCENARIO(TaskThatCannotBeBuiltGivesBackItsRoom, 2000) {

@@ -8,13 +8,16 @@
 //
 // A thread pool also counts its searching workers: those that are awake, have no work, and will
 // look at every queue again after a fence. While there is one, a new task wakes nobody. Whoever
-// ends a rest counts the worker as searching, so one wake-up serves a burst of tasks.
+// ends a rest counts the worker as searching, so one wake-up serves a burst of tasks. An idle
+// worker need not be counted: that costs a wake-up at most.
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "bobbin/alignment.hpp"
@@ -33,7 +36,7 @@ enum class rouse : std::uint8_t { sleepers = 1, everyone = 3 };
 
 class roster {
  public:
-  explicit roster(std::size_t workers) : flags_(workers) {}
+  explicit roster(std::size_t workers) : workers_(workers) {}
 
   /// One worker's sleep_site.
   class bed {
@@ -42,6 +45,7 @@ class roster {
         : owner_(owner), worker_(worker), kind_(static_cast<std::uint32_t>(kind)) {}
 
     sleep_ticket announce() noexcept {
+      owner_.begin_search(worker_);
       // Counted before the flag is set, so that no count drops below the truth.
       owner_.counts_.value.fetch_add(going_to_rest(kind_), relaxed);
       flag().store(kind_, release);  // Release: pairs with try_wake(), which undoes that count.
@@ -68,7 +72,7 @@ class roster {
     }
 
    private:
-    park_word& flag() noexcept { return owner_.flags_[worker_].value; }
+    park_word& flag() noexcept { return owner_.workers_[worker_].flag; }
 
     roster& owner_;
     std::size_t worker_;
@@ -87,7 +91,7 @@ class roster {
   void wake_first(std::size_t count, rouse whom) noexcept {
     if ((counts_.value.load(relaxed) & resting_mask) == 0) return;
     if (whom == rouse::sleepers) waker_cpu_.store(current_cpu(), relaxed);
-    wake_range(0, std::min(count, flags_.size()), whom);
+    wake_range(0, std::min(count, workers_.size()), whom);
   }
 
   /// Wakes one worker, unless one is searching.
@@ -97,24 +101,31 @@ class roster {
     }
   }
 
-  [[nodiscard]] bool lacks_searcher() const noexcept {
-    const std::uint64_t counts = counts_.value.load(relaxed);
-    return (counts & resting_mask) != 0 && searching(counts) <= 0;
-  }
-
   /// Tells every worker to return.
   void dismiss() noexcept {
     dismissed_.store(true, relaxed);
     full_fence();  // Pairs with the fence in announce().
-    wake_first(flags_.size(), rouse::everyone);
+    wake_first(workers_.size(), rouse::everyone);
   }
 
   [[nodiscard]] bool is_dismissed() const noexcept { return dismissed_.load(relaxed); }
 
-  void begin_search() noexcept { counts_.value.fetch_add(one_searching, relaxed); }
+  /// For a worker, whether or not it is searching already.
+  void begin_search(std::size_t worker) noexcept {
+    if (!std::exchange(workers_[worker].is_searching, true)) {
+      counts_.value.fetch_add(one_searching, relaxed);
+    }
+  }
 
-  /// The caller must then search again, or else fence and ensure a searcher if it sees work left.
-  void end_search() noexcept { counts_.value.fetch_sub(one_searching, relaxed); }
+  /// For a worker, whether or not it is searching. Submitters that saw it searching woke nobody, so
+  /// it passes the search on if `has_tasks`.
+  template <std::predicate HasTasks>
+  void end_search(std::size_t worker, HasTasks has_tasks) noexcept {
+    if (!std::exchange(workers_[worker].is_searching, false)) return;
+    counts_.value.fetch_sub(one_searching, relaxed);
+    full_fence();  // Pairs with the submitter's.
+    if (lacks_searcher() && has_tasks()) ensure_searcher();
+  }
 
  private:
   // A flag is `awake`, a `rest`, or  end:16 | whom:2 | 0:2  from the thread that woke it.
@@ -137,8 +148,13 @@ class roster {
     return static_cast<std::int32_t>(static_cast<std::int64_t>(counts) >> 40);
   }
 
+  [[nodiscard]] bool lacks_searcher() const noexcept {
+    const std::uint64_t counts = counts_.value.load(relaxed);
+    return (counts & resting_mask) != 0 && searching(counts) <= 0;
+  }
+
   bool try_wake(std::size_t worker, std::size_t end, rouse whom) noexcept {
-    park_word& flag = flags_[worker].value;
+    park_word& flag = workers_[worker].flag;
     const auto kinds = static_cast<std::uint32_t>(whom);
     const auto woken = static_cast<std::uint32_t>(end << end_shift) | kinds << whom_shift;
     std::uint32_t state = flag.load(relaxed);
@@ -153,7 +169,7 @@ class roster {
 
   /// The lowest first: they have the cores to spin on, and the first shares of a loop.
   BOBBIN_NOINLINE void wake_one() noexcept {
-    for (std::size_t worker = 0; worker < flags_.size(); ++worker) {
+    for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
       if (try_wake(worker, 0, rouse::everyone)) return;
     }
   }
@@ -168,7 +184,12 @@ class roster {
     }
   }
 
-  std::vector<padded<park_word>> flags_;
+  struct alignas(false_sharing_range) worker_state {
+    park_word flag{awake};
+    bool is_searching = false;  ///< The worker's own. It stays set through a rest.
+  };
+
+  std::vector<worker_state> workers_;
   atomic<int> waker_cpu_{-1};
   atomic<bool> dismissed_{false};
   /// searching:24 | dozing:20 | asleep:20. A fork-join pool never reads the first field.

@@ -22,13 +22,18 @@ concept freely_copied = std::is_trivially_copyable_v<F> && std::is_copy_construc
                         !std::is_copy_assignable_v<std::remove_const_t<F>> &&
                         sizeof(F) <= cache_line && std::invocable<const F&, Args...>;
 
-/// A copy of a body that is freely copied, which saves a helper the cache miss of following a
-/// reference; otherwise the reference.
-template <class... Args, class F>
-[[nodiscard]] auto carried_body(F& f) noexcept {
+/// How a loop holds its body: as a copy where it can, since no store can alias a local's captures.
+template <class F, class... Args>
+using local_body = std::conditional_t<freely_copied<std::remove_reference_t<F>, Args...>,
+                                      std::remove_reference_t<F>, F&>;
+
+/// How a body goes to helpers: a temporary that is freely copied as a copy, which saves them a
+/// cache miss, and any other as a reference. F is as a forwarding reference deduces it.
+template <class F, class... Args>
+[[nodiscard]] auto carried_body(std::remove_reference_t<F>& f) noexcept {
   if constexpr (!std::invocable<F&, Args...>) {
-    return carried_body<Args..., std::size_t>(f);
-  } else if constexpr (freely_copied<F, Args...>) {
+    return carried_body<F, Args..., std::size_t>(f);
+  } else if constexpr (!std::is_reference_v<F> && freely_copied<F, Args...>) {
     return f;
   } else {
     return std::ref(f);

@@ -8,7 +8,6 @@
 
 #include "bobbin/backoff.hpp"
 #include "bobbin/detail/crew/roster.hpp"
-#include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/loop/loop_scheduler.hpp"
 #include "bobbin/detail/loop/pacing.hpp"
 #include "bobbin/detail/sync/wait.hpp"
@@ -50,8 +49,7 @@ struct worker_bed : roster::bed {
 template <std::predicate Ready>
 bool linger(loop_scheduler& loops, lane& self, nanoseconds time, Ready is_wanted) noexcept {
   if (!loops.shares_workers() || self.slot > loops.cpus()) return false;
-  loops.workers().end_search();
-  const scope_guard search([&] { loops.workers().begin_search(); });
+  loops.workers().end_search(self.slot - 1, is_wanted);
   for (const stopwatch watch; watch.elapsed() < time; yield_cpu()) {
     if (is_wanted()) return true;
     const lane_survey survey = loops.survey(self);

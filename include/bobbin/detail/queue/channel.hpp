@@ -215,17 +215,21 @@ class channel : immovable {
   BOBBIN_NOINLINE queue_status await(const std::stop_token& stop) noexcept {
     const auto ready = [&] { return !would_wait<Side>() || stop.stop_requested(); };
     if (!spin_for_side<Side>(ready, {})) {
-      atomic<bool> is_waking{false};
-      // Only now, since a callback takes a lock that all users of the token share.
-      const std::stop_callback wake(stop, [&] {
-        is_waking.store(true, relaxed);
-        if constexpr (parks) sleepers<Side>().interrupt();
-        is_waking.store(false, relaxed);
-      });
-      sleep_for_side<Side>(ready, {});
-      // Otherwise ~stop_callback would sleep until the callback ends, on a semaphore that can
-      // lose its wake-up in libstdc++ 12.
-      poll_until([&] { return !is_waking.load(relaxed); });
+      if constexpr (parks) {
+        atomic<bool> is_waking{false};
+        // Only now, since a callback takes a lock that all users of the token share.
+        const std::stop_callback wake(stop, [&] {
+          is_waking.store(true, relaxed);
+          sleepers<Side>().interrupt();
+          is_waking.store(false, relaxed);
+        });
+        sleep_for_side<Side>(ready, {});
+        // Otherwise ~stop_callback would sleep until the callback ends, on a semaphore that can
+        // lose its wake-up in libstdc++ 12.
+        poll_until([&] { return !is_waking.load(relaxed); });
+      } else {
+        sleep_for_side<Side>(ready, {});
+      }
     }
     return stop.stop_requested() ? queue_status::stopped : queue_status::success;
   }

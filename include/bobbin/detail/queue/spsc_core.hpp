@@ -176,15 +176,16 @@ class spsc_core : immovable {
   /// Every published item, to be read in place.
   std::array<std::span<T>, 2> readable() noexcept {
     const std::size_t position = consumer_.position.load(relaxed);
-    return consumer_.cursor.region(layout_, position, published_beyond(layout_.first(), position));
+    consumer_.owned_end = position + published_beyond(layout_.first(), position);
+    return consumer_.cursor.region(layout_, position, consumer_.owned_end - position);
   }
 
   /// Frees `count` slots that readable() lent; false if it cannot have.
   bool consume(std::size_t count) noexcept {
     const std::size_t position = consumer_.position.load(relaxed);
-    if (count > published_beyond(layout_.first(), position)) return false;
+    if (count > consumer_.owned_end - position) static_cast<void>(readable());
+    if (count > consumer_.owned_end - position) return false;
     skip(consumer_, position, count);
-    consumer_.owned_end = position + count;
     free_up_to(position + count);
     return true;
   }

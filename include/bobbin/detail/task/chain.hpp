@@ -90,6 +90,8 @@ class chain_link : public continuation, public list_links<chain_link> {
 
   void on_ready() noexcept final { self_.pool().resume(*this); }
 
+  std::size_t added_by = 0;  ///< The slot in whose list it lies dormant.
+
  protected:
   chain_link(future_base& self, future_base& predecessor) : self_(self), predecessor_(predecessor) {
     if (const chain_link* before = predecessor.as_link()) {

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <exception>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -17,6 +16,7 @@
 #include "bobbin/detail/sync/head_start.hpp"
 #include "bobbin/detail/task/admission.hpp"
 #include "bobbin/detail/task/chain.hpp"
+#include "bobbin/detail/task/dormant_links.hpp"
 #include "bobbin/detail/task/queue_set.hpp"
 #include "bobbin/detail/task/task.hpp"
 #include "bobbin/detail/task/task_ledger.hpp"
@@ -54,6 +54,7 @@ class task_scheduler final : public executor {
         queues_(workers),
         admission_(capacity, queues_),
         ledger_(workers, admission_),
+        dormant_(loops_.slots()),
         threads_(workers) {
     threads_.start(settings, [this](std::size_t index) { work(index); }, loops_.workers());
   }
@@ -170,19 +171,13 @@ class task_scheduler final : public executor {
 
   /// Holds a link back until its predecessor is ready.
   void defer(chain_link& link) noexcept {
-    {
-      const std::lock_guard hold(dormant_lock_);
-      if (link.predecessor().attach(link)) return dormant_.push_back(link);
-    }
-    activate(link);
+    const std::optional<std::size_t> worker = worker_index();
+    if (!dormant_.add(link, worker ? *worker + 1 : 0)) activate(link);
   }
 
   void resume(chain_link& link) noexcept override {
     const auto queue_link = [&] {
-      {
-        const std::lock_guard hold(dormant_lock_);
-        dormant_.remove(link);
-      }
+      dormant_.remove(link);
       activate(link);
     };
     worker_index() ? queue_link() : visit(queue_link);  // The pool outlives its workers.
@@ -274,17 +269,7 @@ class task_scheduler final : public executor {
 
   std::size_t doom_dormant() noexcept {
     intrusive_list<chain_link> detached;
-    std::size_t count = 0;
-    {
-      const std::lock_guard hold(dormant_lock_);
-      for (chain_link* next = dormant_.front(); next != nullptr;) {
-        chain_link& link = *std::exchange(next, intrusive_list<chain_link>::after(*next));
-        if (!std::exchange(link.self().is_doomed, true)) ++count;
-        if (!link.predecessor().detach()) continue;  // resume() is waiting for this lock.
-        dormant_.remove(link);
-        detached.push_back(link);
-      }
-    }
+    const std::size_t count = dormant_.doom_all(detached);
     while (chain_link* link = detached.front()) {
       detached.remove(*link);
       activate(*link);
@@ -308,27 +293,27 @@ class task_scheduler final : public executor {
     const auto has_tasks = [this] { return queues_.has_tasks(); };
     std::size_t takes = 0;
 
-    workers.begin_search();
-    while (!loops_.workers().is_dismissed()) {
+    workers.begin_search(index);
+    while (!workers.is_dismissed()) {
       task* next = queues_.take(index, takes);
       if (next == nullptr && !loops_.survey(self).has_work) {
         idle(loops_, self, has_tasks);
         continue;
       }
+      workers.end_search(index, has_tasks);
 
-      // Submitters that saw this worker searching woke nobody, so it passes the search on.
-      workers.end_search();
-      full_fence();  // Pairs with the fence in wake().
-      if (workers.lacks_searcher() && queues_.has_tasks()) workers.ensure_searcher();
-
-      if (next == nullptr) help(loops_, self);
+      if (next == nullptr) {
+        help(loops_, self);
+        // If all did this, each would write the roster's counts twice for every loop.
+        if (index == 0) workers.begin_search(index);
+        continue;
+      }
       std::size_t streak = 0;
       for (; next != nullptr; next = queues_.take(index, takes), ++streak) {
         note_taken(next->home);
         run(*next, index);
       }
-      workers.begin_search();
-      if (streak == 0) continue;
+      workers.begin_search(index);
       ledger_.notify_if_idle();
       self.recent().helped_a_task = false;
       if (streak >= stream_streak) give_head_start(capacity_);
@@ -341,11 +326,9 @@ class task_scheduler final : public executor {
   queue_set queues_;
   admission admission_;
   task_ledger ledger_;
+  dormant_links dormant_;
   worker_threads threads_;
-
-  alignas(false_sharing_range) spin_lock dormant_lock_;
-  intrusive_list<chain_link> dormant_;  ///< Guarded by dormant_lock_.
-  atomic<std::size_t> visitors_{0};     ///< Threads inside visit().
+  alignas(false_sharing_range) atomic<std::size_t> visitors_{0};  ///< Threads inside visit().
 };
 
 }  // namespace bobbin::detail

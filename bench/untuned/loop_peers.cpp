@@ -1,5 +1,3 @@
-// The serial way is a peer in these rows: on a small input it is the one to beat.
-
 #include "untuned/loop_rows.hpp"
 #include "untuned/range_rows.hpp"
 
@@ -63,8 +61,7 @@ sample openmp_team_entry() {
 }  // namespace
 
 void enter_peer_loops(suite& rows) {
-  for (loops::loop_entrant entered : loops::rivals()) {
-    entered.who.part = role::peer;
+  for (const loops::loop_entrant& entered : loops::rivals()) {
     const std::string& name = entered.who.name;
     enter_loop_shapes(rows, entered);
     // These have no threads of their own to start, and are also the only ones that can nest.
@@ -74,11 +71,8 @@ void enter_peer_loops(suite& rows) {
       enter_loop_lifetime(rows, entered);
     }
   }
-  for (algorithms::algorithm_entrant entered : algorithms::rivals()) {
-    entered.who.part = role::peer;
-    enter_algorithm_rows(rows, entered);
-  }
-  enter_range_rows<serial_library>(rows, {loops::serial});
+  for (const auto& entered : algorithms::rivals()) enter_algorithm_rows(rows, entered);
+  enter_range_rows<serial_library>(rows, {loops::serial, role::reference});
 #ifdef BENCH_HAS_TBB
   enter_range_rows<tbb_library>(rows, {"oneTBB"});
 #endif

@@ -1,6 +1,6 @@
 // Parallel algorithms for either pool. The calling thread takes part, and does all the work if the
-// pool is busy or closed. The threads share the callables. The first exception
-// is rethrown in the caller, after every part that started has finished.
+// pool is busy or closed. The threads share the callables, or copies of small const lambdas. The
+// first exception is rethrown in the caller, after every part that started has finished.
 #pragma once
 
 #include <concepts>

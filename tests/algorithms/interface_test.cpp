@@ -10,6 +10,7 @@
 #include <bobbin/thread_pool.hpp>
 #include <climits>
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -102,6 +103,11 @@ TEST(Bodies, WithStateAreCalledInPlace) {
 
   parallel_for(pool, size_t{0}, seen.size(),
                [&seen, state = 0](size_t index) mutable { seen.at(index) = &state; });
+  EXPECT_TRUE(all_are(seen[0]));
+
+  const auto by_index = [&seen, state = 0](size_t index) { seen.at(index) = &state; };
+  parallel_for(pool, size_t{0}, seen.size(), std::ref(by_index));
+  by_index(0);
   EXPECT_TRUE(all_are(seen[0]));
 }
 

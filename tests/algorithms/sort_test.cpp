@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <bobbin/detail/algorithm/sort.hpp>
 #include <cstddef>
 #include <mutex>
 #include <numeric>
@@ -79,6 +80,18 @@ TEST_P(Results, SortMatchesTheStandardSortOnALongRange) {
   const std::vector<int> expected = sorted(items);
   pool->sort(items, std::less());
   EXPECT_TRUE(items == expected);
+}
+
+TEST_P(Results, SortFindsOnePairOutOfOrderAtAnySeamOfItsCheck) {
+  constexpr auto part = static_cast<size_t>(detail::checked_length);
+  const std::vector<int> expected = items_in(pattern::sorted, static_cast<int>(3 * part + 1));
+  for (const size_t second : {part + 1, 2 * part, 2 * part + 1}) {
+    std::vector<int> items = expected;
+    if (second % 2 == 0) std::ranges::reverse(items);
+    std::swap(items[second - 1], items[second]);
+    pool->sort(items, std::less());
+    ASSERT_TRUE(items == expected) << second;
+  }
 }
 
 TEST_P(Loop, SortTakesNLogNComparisonsOnEachPattern) {

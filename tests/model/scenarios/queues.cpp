@@ -213,12 +213,13 @@ SCENARIO(ThrowingPushReleasesConsumer, 3000) {
 }
 
 // The consumer always leaves one item, so no observer may find the ring empty.
-SCENARIO(RingSizeIsNeverTooLow, 15000) {
-  line_ring ring(4);
+template <class Ring>
+void size_is_never_too_low() {
+  Ring ring(4);
   CHECK(ring.push(0));
   const thread producer([&] {
     for (int turn = 0; turn < 5; ++turn) {
-      std::array<small, 3> batch;
+      std::array<typename Ring::value_type, 3> batch;
       static_cast<void>(maybe() ? ring.try_move_some(batch) != 0
                                 : ring.try_push(turn) == queue_status::success);
     }
@@ -232,6 +233,10 @@ SCENARIO(RingSizeIsNeverTooLow, 15000) {
     dawdle();
     CHECK(!ring.empty());
   }
+}
+
+SCENARIO(RingSizeIsNeverTooLow, 20000) {
+  maybe() ? size_is_never_too_low<line_ring>() : size_is_never_too_low<item_ring>();
 }
 
 SCENARIO(SharedQueueDeliversEachItemOnce, 5000) {

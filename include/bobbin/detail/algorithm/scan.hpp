@@ -70,9 +70,11 @@ class scan : immovable {
     const stopwatch watch;
     std::uint32_t done = 0;
     do {
-      for (const std::uint32_t end = std::min(units, 2 * done + 1); done < end; ++done) {
+      const std::uint32_t end = std::min(units, 2 * done + 1);
+      const std::uint32_t step = is_exact && !can_stop(options) ? end - done : 1;
+      for (; done < end; done += step) {
         throw_if_stopped(options);
-        write<true>(done);
+        write<true>(done, step);
       }
     } while (done < units && watch.elapsed() * (units - done) < worth_two_passes * done);
     return done;
@@ -91,10 +93,10 @@ class scan : immovable {
     }
   }
 
-  /// Writes a unit's outputs and, with FindCarry, the next unit's carry.
+  /// Writes the outputs of `count` units, grouped as one, and with FindCarry the next unit's carry.
   template <bool FindCarry>
-  void write(std::uint32_t unit) {
-    const Input end = input_ + start(unit + 1);
+  void write(std::uint32_t unit, std::uint32_t count = 1) {
+    const Input end = input_ + start(unit + count);
     Input at = input_ + start(unit);
     Output out = output_ + start(unit);
     value total = *at;
@@ -106,8 +108,8 @@ class scan : immovable {
       *++out = running;
     }
     if constexpr (FindCarry) {
-      sums_[unit].emplace(is_exact || unit == 0 ? std::move(running)
-                                                : combine(*sums_[unit - 1], total));
+      sums_[unit + count - 1].emplace(is_exact || unit == 0 ? std::move(running)
+                                                            : combine(*sums_[unit - 1], total));
     }
   }
 

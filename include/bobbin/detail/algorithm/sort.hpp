@@ -16,6 +16,7 @@
 
 #include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/loop/fork.hpp"
+#include "bobbin/detail/platform/atomic.hpp"
 
 namespace bobbin::detail {
 
@@ -30,6 +31,9 @@ inline constexpr std::ptrdiff_t ninther_length = 128;
 template <class T>
 inline constexpr auto forked_sort_length =
     static_cast<std::ptrdiff_t>(std::clamp<std::size_t>(8192 / sizeof(T), 128, 1024));
+
+/// The longest range that one thread checks for being in order already: some 10 us of work.
+inline constexpr std::ptrdiff_t checked_length = 32'768;
 
 /// Comparisons made in one go on each side of a partition.
 inline constexpr std::ptrdiff_t partition_block = 64;
@@ -53,11 +57,31 @@ class sorter {
 
   [[nodiscard]] bool finish_if_monotonic(Iterator first, Iterator last) const {
     const bool descending = less(*(last - 1), *first);
-    for (Iterator at = first + 1; at != last; ++at) {
-      if (descending ? less(*(at - 1), *at) : less(*at, *(at - 1))) return false;
-    }
+    // Most input is out of order at once, and needs no other thread to find that out.
+    const Iterator rest = first + 1 + std::min<std::ptrdiff_t>(last - first - 1, checked_length);
+    atomic<bool> is_broken{false};
+    check_order(first + 1, rest, descending, is_broken);
+    check_order(rest, last, descending, is_broken);
+    if (is_broken.load(relaxed)) return false;
     if (descending) std::ranges::reverse(first, last);
     return true;
+  }
+
+  /// Compares each item with the one before it.
+  // NOLINTNEXTLINE(misc-no-recursion): it halves the range.
+  void check_order(Iterator first, Iterator last, bool descending, atomic<bool>& is_broken) const {
+    if (is_broken.load(relaxed)) return;
+    if (last - first > checked_length) {
+      const Iterator middle = first + (last - first) / 2;
+      const auto left = [&] { check_order(first, middle, descending, is_broken); };
+      const auto right = [&] { check_order(middle, last, descending, is_broken); };
+      return fork_join(loops_, left, right);
+    }
+    for (Iterator at = first; at != last; ++at) {
+      if (descending ? less(*(at - 1), *at) : less(*at, *(at - 1))) {
+        return is_broken.store(true, relaxed);
+      }
+    }
   }
 
   /// Unless `is_leftmost`, the item before `first` is in its final place, and no other is less.

@@ -18,7 +18,7 @@ concept slot_body = std::invocable<F&, Args...> || std::invocable<F&, Args..., s
 /// A small lambda that is not mutable, so that a copy serves as well. Other function objects can be
 /// assigned, and are left alone.
 template <class F, class... Args>
-concept freely_copied = std::is_trivially_copyable_v<F> && std::is_copy_constructible_v<F> &&
+concept freely_copied = std::is_trivially_copyable_v<F> && std::copy_constructible<F> &&
                         !std::is_copy_assignable_v<std::remove_const_t<F>> &&
                         sizeof(F) <= cache_line && std::invocable<const F&, Args...>;
 
@@ -36,7 +36,7 @@ template <class F, class... Args>
   } else if constexpr (!std::is_reference_v<F> && freely_copied<F, Args...>) {
     return f;
   } else {
-    return std::ref(f);
+    return std::reference_wrapper<std::remove_reference_t<F>>(f);  // std::ref would unwrap one.
   }
 }
 

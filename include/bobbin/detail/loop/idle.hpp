@@ -36,20 +36,26 @@ struct worker_bed : roster::bed {
   lane::history& recent = self.recent();
   const auto fits_beside = [&](std::size_t others) { return self.slot + others <= loops.cpus(); };
   if (!fits_beside(recent.helped_a_task && loops.shares_workers() ? 0 : 1)) return false;
-  if (recent.is_displaced || ++recent.rests % rests_per_census == 0) {
+  if (recent.is_displaced || recent.since_census.elapsed() >= census_interval) {
+    recent.since_census.lap();
     const std::size_t callers = loops.lanes().callers();
     recent.is_displaced = callers > 1 && !fits_beside(callers);
   }
   return !recent.is_displaced;
 }
 
-/// For the thread pool's worker whose CPU a submitter may have: stays awake for a next task, so
-/// that nobody has to wake it, but lets any other thread run. It may get the CPU back late, so
-/// meanwhile it is no searcher. It gives up where loops are about.
+/// Call before yielding: a worker may get its CPU back late, so submitters must not count on it.
+template <std::predicate Ready>
+void stop_searching(loop_scheduler& loops, const lane& self, Ready is_wanted) noexcept {
+  if (loops.shares_workers()) loops.workers().end_search(self.slot - 1, is_wanted);
+}
+
+/// For a thread pool's worker that leaves its CPU to a thread outside: stays awake for a next task,
+/// so that nobody has to wake it, but lets any other thread run. It gives up where loops are about.
 template <std::predicate Ready>
 bool linger(loop_scheduler& loops, lane& self, nanoseconds time, Ready is_wanted) noexcept {
   if (!loops.shares_workers() || self.slot > loops.cpus()) return false;
-  loops.workers().end_search(self.slot - 1, is_wanted);
+  stop_searching(loops, self, is_wanted);
   for (const stopwatch watch; watch.elapsed() < time; yield_cpu()) {
     if (is_wanted()) return true;
     const lane_survey survey = loops.survey(self);
@@ -120,7 +126,9 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
     if (is_in_the_way && !loops.survey(self).has_work) {
       // A doze lets the system move this worker. If it cannot, as with a pinned one, it moves the
       // caller only once it sees two threads that want this CPU.
-      if (!doze(loops, self, is_wanted) && current_cpu() == waker_cpu) yield_cpu();
+      if (doze(loops, self, is_wanted) || current_cpu() != waker_cpu) return;
+      stop_searching(loops, self, is_wanted);
+      yield_cpu();
       return;
     }
   }

@@ -164,7 +164,7 @@ class lane : public thread_role, immovable {
     stopwatch since_activity;    ///< Since the pulse last changed.
     std::uint64_t pulse = 0;     ///< The pulse last seen.
     unsigned futile_visits = 0;  ///< Loops in a row that were too short to help.
-    unsigned rests = 0;          ///< Counts towards the next census of callers.
+    stopwatch since_census;      ///< Since it last counted the callers.
     bool is_displaced = false;   ///< What the last census found.
     bool helped_a_task = false;  ///< And has met no caller from outside since.
     bool saw_activity = false;   ///< Its last spin ended on a new pulse.

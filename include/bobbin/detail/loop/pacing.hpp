@@ -66,7 +66,7 @@ inline constexpr unsigned most_dozes_past_work = 8;
 
 /// How often a spinning worker counts the callers. Each count costs them a cache miss; rarer ones
 /// leave it in their way for longer.
-inline constexpr unsigned rests_per_census = 64;
+inline constexpr nanoseconds census_interval = std::chrono::microseconds(50);
 
 /// How long a thread's recent loops took, by body and length. A claimed batch cannot be shared out
 /// again, and a loop's first units say little about its last. So only a loop that has proved short

@@ -45,20 +45,12 @@ class event_count {
 
   /// Call after changing the condition. If it returns false, later waiters see the change.
   [[nodiscard]] BOBBIN_ALWAYS_INLINE bool has_sleepers() const noexcept {
-    compiler_fence();
-    const std::uint64_t state = state_.load(relaxed);
-    if ((state & (sleeper_mask | symmetric_bit)) == 0) [[likely]] {
-      return false;
-    }
-    if ((state & symmetric_bit) == 0) return true;
-    full_fence();
-    return (state_.load(relaxed) & sleeper_mask) != 0;
+    return is_worth_a_look() && confirm_sleepers();
   }
 
   /// Call after changing the condition: wakes `count` sleepers, or as many as there are.
   BOBBIN_ALWAYS_INLINE void notify(std::size_t count = all_sleepers) noexcept {
-    compiler_fence();
-    if ((state_.load(relaxed) & (sleeper_mask | symmetric_bit)) != 0) [[unlikely]] {
+    if (is_worth_a_look()) [[unlikely]] {
       notify_slowly(count);
     }
   }
@@ -92,8 +84,20 @@ class event_count {
   }
 
  private:
+  [[nodiscard]] BOBBIN_ALWAYS_INLINE bool is_worth_a_look() const noexcept {
+    compiler_fence();
+    return (state_.load(relaxed) & (sleeper_mask | symmetric_bit)) != 0;
+  }
+
+  [[nodiscard]] BOBBIN_ALWAYS_INLINE bool confirm_sleepers() const noexcept {
+    if ((state_.load(relaxed) & symmetric_bit) == 0) return true;
+    full_fence();
+    return (state_.load(relaxed) & sleeper_mask) != 0;
+  }
+
+  /// One call, so that a caller's loop keeps its variables in registers.
   BOBBIN_NOINLINE void notify_slowly(std::size_t count) noexcept {
-    if (has_sleepers()) wake(count);
+    if (confirm_sleepers()) wake(count);
   }
 
   void rouse(std::uint32_t count) noexcept {

@@ -140,8 +140,8 @@ class task_scheduler final : public executor {
     if (push(created)) wake();
   }
 
-  /// Admits, builds and queues a task. `ask_room` calls admit() or try_admit(), and comes before
-  /// the parts are touched.
+  /// Admits, builds and queues a task. `ask_room` calls admit() or try_admit(). A refusal leaves
+  /// the parts as they were.
   template <class Task, class AskRoom, class... Parts>
   [[nodiscard]] receipt<Task> add(priority level, AskRoom ask_room, Parts&&... parts) {
     if constexpr ((trivially_stored<Parts> && ...)) {

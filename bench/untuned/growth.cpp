@@ -21,7 +21,7 @@ constexpr double most_time_growth = 20;
 constexpr double most_memory_growth = 12;
 
 sample time_growth(const sized_job& job, std::size_t size) {
-  job(size);
+  job(factor * size);  // Or only the smaller job would find the heap's pages mapped.
   const double small_ns = job(size);
   const double large_ns = job(factor * size);
   return {large_ns / small_ns, {{{"small", small_ns, "ns"}, {"large", large_ns, "ns"}}}};

@@ -7,11 +7,13 @@
 #define BOBBIN_NOINLINE __declspec(noinline)
 #define BOBBIN_ALWAYS_INLINE __forceinline
 #define BOBBIN_INLINE_LAMBDA
+#define BOBBIN_EXPECT(value, usual) (value)
 #define BOBBIN_NO_UNIQUE_ADDRESS [[msvc::no_unique_address]]
 #else
 #define BOBBIN_NOINLINE __attribute__((noinline))
 #define BOBBIN_ALWAYS_INLINE __attribute__((always_inline)) inline
 #define BOBBIN_INLINE_LAMBDA __attribute__((always_inline))
+#define BOBBIN_EXPECT(value, usual) __builtin_expect(value, usual)
 #define BOBBIN_NO_UNIQUE_ADDRESS [[no_unique_address]]
 #endif
 

@@ -30,15 +30,15 @@ class item_queue : public channel<Core, Wait> {
   [[nodiscard]] BOBBIN_ALWAYS_INLINE queue_status try_push(const item& value)
     requires copyable
   {
-    return this->put_one(value);
+    return usually_success(this->put_one(value));
   }
   [[nodiscard]] BOBBIN_ALWAYS_INLINE queue_status try_push(item&& value) noexcept {
-    return this->put_one(std::move(value));
+    return usually_success(this->put_one(std::move(value)));
   }
   template <class... Args>
     requires std::constructible_from<item, Args...>
   [[nodiscard]] BOBBIN_ALWAYS_INLINE queue_status try_emplace(Args&&... args) {
-    return this->put_one(std::forward<Args>(args)...);
+    return usually_success(this->put_one(std::forward<Args>(args)...));
   }
 
   /// Waits for room. False once closed.
@@ -80,10 +80,11 @@ class item_queue : public channel<Core, Wait> {
   [[nodiscard]] BOBBIN_ALWAYS_INLINE queue_status try_pop(item& out) noexcept
     requires std::is_nothrow_move_assignable_v<item>
   {
-    return this->take_one([&](item&& value) { out = std::move(value); });
+    return usually_success(this->take_one([&](item&& value) { out = std::move(value); }));
   }
   BOBBIN_ALWAYS_INLINE pop_result<item> try_pop() noexcept {
-    return pop_access::result_of<item>([this](std::optional<item>& out) { return pop_into(out); });
+    return pop_access::result_of<item>(
+        [this](std::optional<item>& out) { return usually_success(pop_into(out)); });
   }
 
   /// Waits for an item. Empty once closed and drained.
@@ -159,6 +160,13 @@ class item_queue : public channel<Core, Wait> {
   using base::base;
 
  private:
+  /// Without this hint GCC expects a caller's retry loop to repeat, takes the path of success for
+  /// cold, and keeps the caller's variables in memory.
+  BOBBIN_ALWAYS_INLINE static queue_status usually_success(queue_status status) noexcept {
+    return static_cast<queue_status>(
+        BOBBIN_EXPECT(static_cast<long>(status), static_cast<long>(queue_status::success)));
+  }
+
   template <class MakeLimit, class... Args>
   BOBBIN_ALWAYS_INLINE queue_status push_within(MakeLimit make_limit, Args&&... args) {
     if constexpr (Core::is_shared && !std::is_nothrow_constructible_v<item, Args...>) {

@@ -61,7 +61,7 @@ class mpmc_core : immovable {
   BOBBIN_ALWAYS_INLINE queue_status try_emplace(Args&&... args) noexcept {
     const run claimed = claim<free_turn>(1);
     if (claimed.count == 0) return why_full(claimed.position);
-    fill(claimed.position, std::forward<Args>(args)...);
+    fill(*claimed.first, claimed.position, std::forward<Args>(args)...);
     return queue_status::success;
   }
 
@@ -71,7 +71,7 @@ class mpmc_core : immovable {
     if (claimed.count == 0) return {0, why_full(claimed.position)};
     std::size_t position = claimed.position;
     for (std::size_t done = 0; done < claimed.count; ++done, ++source, position = next(position)) {
-      fill(position, *source);
+      fill(slot_at(position), position, *source);
     }
     return {claimed.count, queue_status::success};
   }
@@ -140,6 +140,8 @@ class mpmc_core : immovable {
   struct run {
     std::size_t position;
     std::size_t count;
+    /// Saves a push some steps after its claim. A stream is fastest when its producer keeps ahead.
+    slot* first = nullptr;
   };
 
   static constexpr std::size_t free_turn = 0;
@@ -188,14 +190,15 @@ class mpmc_core : immovable {
     for (;;) {
       std::size_t position = cursor.load(relaxed);
       if (Turn == free_turn && (position & closed_bit()) != 0) return {position, 0};
+      slot& first = slot_at(position);
+      std::size_t end = next(position);
       const std::ptrdiff_t ahead = turn_lead<Turn>(position);
       if (ahead < 0) return {position, 0};
       if (ahead == 0) [[likely]] {
         std::size_t count = 1;
-        std::size_t end = next(position);
         for (; count < wanted && turn_lead<Turn>(end) == 0; ++count) end = next(end);
         if (cursor.compare_exchange_strong(position, end, relaxed, relaxed)) [[likely]] {
-          return {position, count};
+          return {position, count, &first};
         }
       }
       pause_for(contention_pause);
@@ -203,8 +206,8 @@ class mpmc_core : immovable {
   }
 
   template <class... Args>
-  BOBBIN_ALWAYS_INLINE void fill(std::size_t position, Args&&... args) noexcept {
-    slot& target = slot_at(position);
+  BOBBIN_ALWAYS_INLINE static void fill(slot& target, std::size_t position,
+                                        Args&&... args) noexcept {
     std::construct_at(target.storage.items(), std::forward<Args>(args)...);
     target.stamp.store(position + full_turn, release);  // Release: pairs with turn_lead().
   }

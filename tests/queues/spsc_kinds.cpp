@@ -18,7 +18,8 @@ using layout = detail::ring_layout<T, dynamic>;
 static_assert(!layout<plain<1>>::has_one_stamp && layout<plain<1>>::fixed_length > 1);
 static_assert(!layout<counted>::has_one_stamp && layout<counted>::fixed_length > 1);
 static_assert(!layout<plain<25>>::has_one_stamp && layout<plain<25>>::fixed_length == 1);
-static_assert(layout<plain<35>>::has_one_stamp && layout<over_aligned>::has_one_stamp);
+static_assert(layout<plain<35>>::has_one_stamp);
+static_assert(layout<over_aligned>::has_one_stamp);
 
 }  // namespace
 

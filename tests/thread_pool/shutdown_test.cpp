@@ -2,10 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <thread>
 
 #include "support/items.hpp"
 #include "thread_pool/fixtures.hpp"
@@ -17,6 +19,28 @@ namespace {
 void relay(thread_pool& pool, std::atomic<int>& runs, int left) {
   ++runs;
   if (left > 1) pool.post(job([&, left] { relay(pool, runs, left - 1); }));
+}
+
+// MinGW's runtime takes two locks as a thread ends, in an order that depends on how it was started.
+TEST(Shutdown, WorkersCanEndWhileOtherThreadsDo) {
+  constexpr int submitters = 3;
+  std::atomic<int> runs{0};
+  for (int lap = 1; lap <= 150; ++lap) {
+    std::atomic<int> arrivals{0};
+    std::array<std::thread, submitters> threads;
+    {
+      thread_pool pool(3);
+      for (std::thread& each : threads) {
+        each = std::thread([&] {
+          pool.submit(counting(runs)).get();
+          meet(arrivals, submitters + 1);
+        });
+      }
+      meet(arrivals, submitters + 1);
+    }
+    for (std::thread& each : threads) each.join();
+    ASSERT_EQ(runs, lap * submitters);
+  }
 }
 
 TEST(WaitIdle, TwoWaitersReturnAfterEverythingThatTasksPosted) {

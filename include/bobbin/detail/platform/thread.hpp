@@ -15,6 +15,8 @@
 #if defined(_WIN32)
 #include <process.h>
 
+#include <thread>  // With MinGW's POSIX threads, it brings in <pthread.h>.
+
 #include "bobbin/detail/platform/windows_api.hpp"
 #else
 #include <pthread.h>
@@ -39,10 +41,25 @@ struct thread_launch {
 // Each system supplies the same few calls. create_thread returns 0 or an errno value.
 #if defined(_WIN32)
 
-using thread_handle = win32::handle;
-
 /// Windows sets no practical limit; this one keeps the name on the stack.
 inline constexpr std::size_t max_thread_name_bytes = 63;
+
+#if defined(_GLIBCXX_GCC_GTHR_POSIX_H)
+
+// A thread that winpthreads did not start ends by taking the loader's lock and then that of the
+// thread-specific keys. A std::thread with a thread_local to destroy takes them the other way
+// round.
+using thread_handle = ::pthread_t;
+
+inline int set_stack_size(::pthread_attr_t& attributes, std::size_t bytes) noexcept {
+  // It is passed on as an unsigned, and the system rounds it up by itself.
+  if (static_cast<unsigned>(bytes) != bytes) return EINVAL;
+  return ::pthread_attr_setstacksize(&attributes, bytes);
+}
+
+#else
+
+using thread_handle = win32::handle;
 
 inline unsigned __stdcall thread_main(void* launch) {
   thread_launch::run(launch);
@@ -65,6 +82,8 @@ inline void join_thread(thread_handle thread) noexcept {
   win32::CloseHandle(thread);
 }
 
+#endif
+
 inline void set_this_thread_name(const char* name) noexcept {
   // UTF-16 never takes more units than UTF-8 takes bytes.
   std::array<wchar_t, max_thread_name_bytes + 1> wide{};
@@ -77,11 +96,6 @@ inline void set_this_thread_name(const char* name) noexcept {
 
 using thread_handle = ::pthread_t;
 
-inline void* thread_main(void* launch) {
-  thread_launch::run(launch);
-  return nullptr;
-}
-
 inline int set_stack_size(::pthread_attr_t& attributes, std::size_t bytes) noexcept {
   const auto minimum = static_cast<std::size_t>(PTHREAD_STACK_MIN);
   const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
@@ -90,6 +104,27 @@ inline int set_stack_size(::pthread_attr_t& attributes, std::size_t bytes) noexc
   if (bytes > (std::numeric_limits<std::size_t>::max)() / 2) return EINVAL;
   // macOS refuses a size that is not whole pages.
   return ::pthread_attr_setstacksize(&attributes, (bytes + page - 1) / page * page);
+}
+
+#if defined(__APPLE__)
+inline constexpr std::size_t max_thread_name_bytes = 63;
+
+inline void set_this_thread_name(const char* name) noexcept { ::pthread_setname_np(name); }
+#else
+inline constexpr std::size_t max_thread_name_bytes = 15;
+
+inline void set_this_thread_name(const char* name) noexcept {
+  ::pthread_setname_np(::pthread_self(), name);
+}
+#endif
+
+#endif
+
+#if !defined(_WIN32) || defined(_GLIBCXX_GCC_GTHR_POSIX_H)
+
+inline void* thread_main(void* launch) {
+  thread_launch::run(launch);
+  return nullptr;
 }
 
 inline int create_thread(thread_handle& thread, thread_launch* launch,
@@ -104,18 +139,6 @@ inline int create_thread(thread_handle& thread, thread_launch* launch,
 }
 
 inline void join_thread(thread_handle thread) noexcept { ::pthread_join(thread, nullptr); }
-
-#if defined(__APPLE__)
-inline constexpr std::size_t max_thread_name_bytes = 63;
-
-inline void set_this_thread_name(const char* name) noexcept { ::pthread_setname_np(name); }
-#else
-inline constexpr std::size_t max_thread_name_bytes = 15;
-
-inline void set_this_thread_name(const char* name) noexcept {
-  ::pthread_setname_np(::pthread_self(), name);
-}
-#endif
 
 #endif
 

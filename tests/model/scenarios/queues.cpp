@@ -235,9 +235,8 @@ void size_is_never_too_low() {
   }
 }
 
-SCENARIO(RingSizeIsNeverTooLow, 20000) {
-  maybe() ? size_is_never_too_low<line_ring>() : size_is_never_too_low<item_ring>();
-}
+SCENARIO(RingSizeIsNeverTooLow, 15000) { size_is_never_too_low<line_ring>(); }
+SCENARIO(RingOfStampedItemsSizeIsNeverTooLow, 15000) { size_is_never_too_low<item_ring>(); }
 
 SCENARIO(SharedQueueDeliversEachItemOnce, 5000) {
   shared_queue queue(1 + choose(3));

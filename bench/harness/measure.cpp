@@ -47,23 +47,24 @@ void pin_to_nth_cpu(pid_t thread, std::size_t n) {
   confine(thread, std::span(allowed_cpus()).subspan(n, 1));
 }
 
-std::vector<pid_t> running_threads() {
-  std::vector<pid_t> running;
+std::vector<pid_t> all_threads() {
+  std::vector<pid_t> threads;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-    std::string status;
-    std::getline(std::ifstream(task.path() / "stat"), status);
-    if (status.find(") R ") != std::string::npos) running.push_back(std::stoi(status));
+    threads.push_back(std::stoi(task.path().filename()));
   }
-  return running;
+  return threads;
 }
 
-bool any_thread_is_pinned() {
-  const std::filesystem::directory_iterator tasks("/proc/self/task");
-  return std::any_of(begin(tasks), end(tasks), [](const auto& task) {
-    cpu_set_t mask;
-    return sched_getaffinity(std::stoi(task.path().filename()), sizeof mask, &mask) == 0 &&
-           std::cmp_less(CPU_COUNT(&mask), allowed_cpus().size());
-  });
+bool is_running(pid_t thread) {
+  std::string status;
+  std::getline(std::ifstream("/proc/self/task/" + std::to_string(thread) + "/stat"), status);
+  return status.find(") R ") != std::string::npos;
+}
+
+bool is_pinned(pid_t thread) {
+  cpu_set_t mask;
+  return sched_getaffinity(thread, sizeof mask, &mask) == 0 &&
+         std::cmp_less(CPU_COUNT(&mask), allowed_cpus().size());
 }
 
 double read_clock_ns(clockid_t id) {
@@ -89,10 +90,12 @@ void fail(const char* claim) {
 }
 
 void spread_running_threads() {
-  const std::vector<pid_t> running = running_threads();
-  if (running.size() > cpu_count() || any_thread_is_pinned()) return;
-  for (std::size_t i = 0; i < running.size(); ++i) pin_to_nth_cpu(running[i], i);
-  for (const pid_t thread : running) confine(thread, allowed_cpus());
+  std::vector<pid_t> threads = all_threads();
+  if (std::ranges::any_of(threads, is_pinned)) return;
+  std::erase_if(threads, std::not_fn(is_running));
+  if (threads.size() > cpu_count()) return;
+  for (std::size_t i = 0; i < threads.size(); ++i) pin_to_nth_cpu(threads[i], i);
+  for (const pid_t thread : threads) confine(thread, allowed_cpus());
 }
 
 double run_threads(std::size_t count, placement place, nanoseconds time,

@@ -45,9 +45,8 @@ struct job_body {
 
 /// A thread's copy of one loop's description.
 struct job_view {
-  /// The caller runs unit 0 without a claim, so cell 0 starts at 1.
   [[nodiscard]] std::uint32_t begin(std::size_t cell) const noexcept {
-    return cell == 0 ? 1 : end(cell - 1);
+    return cell == 0 ? reserved : end(cell - 1);
   }
   [[nodiscard]] std::uint32_t end(std::size_t cell) const noexcept {
     const auto cells = static_cast<std::uint32_t>(cell + 1);
@@ -58,6 +57,8 @@ struct job_view {
   job_shape shape;
   std::uint32_t per_cell = shape.units / shape.width;
   std::uint32_t longer_cells = shape.units % shape.width;
+  /// The first units are the caller's without a claim, and in no cell.
+  std::uint32_t reserved = claim_size(shape.batch, per_cell, end(0));
 };
 
 struct unit_range {
@@ -129,7 +130,7 @@ class job : immovable {
     const std::uint32_t length = view.end(cell) - begin;
     if (length == 0) return {};
     const unit_range got = draw(cells_[cell].claimed, view, length, [&](std::uint32_t left) {
-      return error_.is_set() ? left : claim_size(batch, length, left);
+      return error_.is_set() ? left : claim_size(batch, view.per_cell, left);
     });
     return {begin + got.first, begin + got.last};
   }

@@ -86,38 +86,53 @@ class loop_leader : immovable {
     return dense;
   }
 
+  [[nodiscard]] nanoseconds elapsed() const noexcept {
+    return watch_ ? watch_->elapsed() : nanoseconds::zero();
+  }
+
   void run(unit_range claimed) noexcept {
     record_.run(claimed, self_.slot);
     done_ += claimed.size();
-    if (undecided_ && watch_ && pays_for_waking(watch_->elapsed(), done_, request_.units)) {
+    if (undecided_ && pays_for_waking(elapsed(), done_, request_.units)) {
       undecided_ = false;
       loops_.summon(self_, threads() - 1);
     }
   }
 
+  [[nodiscard]] std::uint32_t most_at_once() const noexcept {
+    return undecided_ ? request_.units / probes_per_loop : request_.units;
+  }
+
   void run_unclaimed() noexcept {
-    run({0, 1});
+    while (done_ < view_.reserved) run({done_, std::min(view_.reserved, done_ + most_at_once())});
     for (std::size_t cell = 0; cell < view_.shape.width; ++cell) {
       std::uint32_t others = view_.end(cell) - view_.begin(cell);
       for (unit_range claimed; claimed.last != view_.end(cell); others -= claimed.size()) {
-        const std::uint32_t most = undecided_ ? request_.units / probes_per_loop : request_.units;
-        claimed = record_.claim(view_, cell, std::min<std::uint32_t>(view_.shape.batch, most));
+        claimed =
+            record_.claim(view_, cell, std::min<std::uint32_t>(view_.shape.batch, most_at_once()));
         if (claimed.size() == 0) break;
         run(claimed);
       }
       record_.expect(cell, others);
     }
-    record_.close(view_);
   }
 
   void finish() {
     std::size_t finished = 0;
-    join(loops_, self_, &record_, [&] {
+    const auto is_done = [&] {
       while (finished < view_.shape.width && record_.is_finished(finished)) ++finished;
       return finished == view_.shape.width;
-    });
-    // The wait counts too, in case the long units fell to others.
-    if (watch_) remember(watch_->elapsed());
+    };
+    // Around a short wait, nothing is left to do once the helpers end; and if another loop follows,
+    // the workers' line is fetched once for this close and that opening.
+    nanoseconds time = elapsed();
+    const bool was_short = spin_until(is_done, std::min(eager_spin, loops_.policy().spin()));
+    record_.close(view_);
+    if (!was_short) {
+      join(loops_, self_, &record_, is_done);
+      time = elapsed();  // The long units may have fallen to others.
+    }
+    if (is_timed()) remember(time);
     self_.pop_job();
     rethrow_if_set(record_.take_error());
   }

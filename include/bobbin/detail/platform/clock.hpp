@@ -82,6 +82,18 @@ inline void cpu_pause() noexcept {
 #endif
 }
 
+/// A step of a spin loop that is likely to end soon. Like a pause, x86's `lfence` keeps the loop
+/// from running ahead of its loads, which makes leaving it slow, but it takes a third of the time.
+inline void cpu_brief_pause() noexcept {
+#if defined(__x86_64__)
+  __asm__ volatile("lfence" ::: "memory");
+#elif defined(_M_X64)
+  _mm_lfence();
+#else
+  cpu_pause();
+#endif
+}
+
 /// Stays on the CPU, away from shared memory, for about this long.
 inline void pause_for(nanoseconds time) noexcept {
   const stopwatch watch;

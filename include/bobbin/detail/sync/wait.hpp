@@ -16,6 +16,10 @@ namespace bobbin::detail {
 /// Looks between readings of the clock. More makes a spin overshoot; fewer slows its reaction.
 inline constexpr int looks_per_clock_reading = 8;
 
+/// A spin looks as often as it can for this long, which covers an answer from another core. Longer
+/// takes more from the core's other hyperthread.
+inline constexpr nanoseconds eager_spin{500};
+
 /// poll_wait doubles its nap from the first to the last. Longer naps save CPU and add latency.
 inline constexpr nanoseconds first_nap = std::chrono::microseconds(50);
 inline constexpr nanoseconds longest_nap = std::chrono::milliseconds(1);
@@ -40,12 +44,11 @@ template <std::predicate Ready>
   if (ready()) return true;
   if (time <= nanoseconds::zero()) return false;
   const stopwatch watch;
-  while (!limit.has_passed()) {
+  for (nanoseconds spent{}; spent < time && !limit.has_passed(); spent = watch.elapsed()) {
     for (int look = 0; look < looks_per_clock_reading; ++look) {
-      cpu_pause();
+      spent < eager_spin ? cpu_brief_pause() : cpu_pause();
       if (ready()) return true;
     }
-    if (watch.elapsed() >= time) break;
   }
   return false;
 }

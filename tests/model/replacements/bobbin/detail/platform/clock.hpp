@@ -28,6 +28,7 @@ class stopwatch {
 /// So long that every spin with a limit ends at its first reading of the clock.
 inline void cpu_pause() noexcept { model::spin(std::chrono::milliseconds(2)); }
 
+inline void cpu_brief_pause() noexcept { cpu_pause(); }
 inline void yield_cpu() noexcept { cpu_pause(); }
 inline void pause_for(nanoseconds time) noexcept { model::spin(time); }
 inline void nap(nanoseconds time) noexcept { model::nap(time); }

@@ -190,10 +190,7 @@ class channel : immovable {
       spins.note_success();
       give_head_start(capacity());
     }
-    if (!parks || !spins.should_spin()) return false;
-    const bool is_ready = spin_until(ready, park_wait{}.spin, limit);
-    is_ready ? spins.note_success() : spins.note_failure();
-    return is_ready;
+    return parks && spins.spin(ready, park_wait{}.spin, limit);
   }
 
   template <side Side, class Ready>

@@ -8,7 +8,7 @@
 #include "bobbin/detail/platform/cache.hpp"
 #include "bobbin/detail/platform/park.hpp"
 #include "bobbin/detail/sync/spin_lock.hpp"
-#include "bobbin/detail/sync/wait.hpp"
+#include "bobbin/detail/sync/spin_record.hpp"
 
 namespace bobbin::detail {
 
@@ -31,7 +31,7 @@ class monitor {
   void wait(wait_policy policy) noexcept {
     site here{*this, version_.load(relaxed)};
     unlock();
-    wait_until(policy, here, [&] { return version_.load(relaxed) != here.seen; });
+    wait_for_tasks(policy, here, [&] { return version_.load(relaxed) != here.seen; });
     lock();
   }
 

@@ -1,9 +1,15 @@
+// Spinning only where it has paid lately.
 #pragma once
 
 #include <algorithm>
+#include <chrono>
+#include <concepts>
 #include <cstdint>
 
+#include "bobbin/backoff.hpp"
 #include "bobbin/detail/platform/atomic.hpp"
+#include "bobbin/detail/platform/thread_slot.hpp"
+#include "bobbin/detail/sync/wait.hpp"
 
 namespace bobbin::detail {
 
@@ -11,15 +17,29 @@ namespace bobbin::detail {
 /// is slower to notice that it has sped up.
 inline constexpr unsigned most_futile_spins = 5;
 
-/// Whether spinning has paid lately. Where items come far apart, or the other side needs this
-/// CPU, a spin before each sleep only takes time from threads that have work. Threads may share
-/// a record: a lost update costs one spin or one sleep.
+/// A thread that waits for tasks spins this long whatever its record, which catches the smallest.
+/// Longer delays a worker that needs its CPU.
+inline constexpr nanoseconds certain_spin = std::chrono::microseconds(2);
+
+/// Where the awaited events come far apart, or the other side needs this CPU, a spin before each
+/// sleep only takes time from threads that have work. Threads may share a record: a lost update
+/// costs one spin or one sleep.
 class spin_record {
  public:
-  [[nodiscard]] bool should_spin() noexcept {
-    const std::uint32_t skips = skips_.load(relaxed);
-    if (skips != 0) skips_.store(skips - 1, relaxed);
-    return skips == 0;
+  /// As spin_until(), or false at once if that has kept failing.
+  template <std::predicate Ready>
+  [[nodiscard]] bool spin(Ready&& ready, nanoseconds time, deadline limit) {
+    if (const std::uint32_t skips = skips_.load(relaxed); skips != 0) {
+      skips_.store(skips - 1, relaxed);
+      return false;
+    }
+    const bool is_ready = spin_until(ready, time, limit);
+    if (is_ready) {
+      note_success();
+    } else if (!limit.has_passed()) {
+      note_failure();
+    }
+    return is_ready;
   }
 
   void note_success() noexcept {
@@ -28,15 +48,28 @@ class spin_record {
     skips_.store(0, relaxed);
   }
 
+ private:
   void note_failure() noexcept {
     const std::uint32_t futile = std::min(futile_.load(relaxed) + 1, most_futile_spins);
     futile_.store(futile, relaxed);
     skips_.store((1U << (futile - 1)) - 1, relaxed);
   }
 
- private:
   atomic<std::uint32_t> futile_{0};
   atomic<std::uint32_t> skips_{0};
 };
+
+/// wait_until() for a thread that waits for tasks, and may be on the CPU that their worker needs.
+template <sleep_site Site, std::predicate Ready>
+bool wait_for_tasks(wait_policy policy, Site& site, Ready&& ready, deadline limit = {}) {
+  if (policy.parks() && policy.spin() > certain_spin) {
+    if (spin_until(ready, certain_spin, limit) ||
+        this_thread_value<spin_record>().spin(ready, policy.spin() - certain_spin, limit)) {
+      return true;
+    }
+    policy = park_wait{.spin = {}};
+  }
+  return wait_until(policy, site, ready, limit);
+}
 
 }  // namespace bobbin::detail

@@ -14,7 +14,7 @@
 #include "bobbin/detail/failure.hpp"
 #include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/platform/park.hpp"
-#include "bobbin/detail/sync/wait.hpp"
+#include "bobbin/detail/sync/spin_record.hpp"
 #include "bobbin/detail/task/block_cache.hpp"
 #include "bobbin/detail/task/task.hpp"
 #include "bobbin/errors.hpp"
@@ -43,7 +43,7 @@ class future_base : public task {
   bool sleep_until_ready(deadline limit = {}) {
     if (is_ready()) return true;
     refuse_if_inherited();
-    return wait_until(policy(), *this, [this] { return is_ready(); }, limit);
+    return wait_for_tasks(policy(), *this, [this] { return is_ready(); }, limit);
   }
 
   void refuse_if_inherited() const {

@@ -6,13 +6,14 @@
 #include <utility>
 
 #include "bobbin/detail/failure.hpp"
+#include "bobbin/detail/task/block_cache.hpp"
 #include "bobbin/detail/task/future_state.hpp"
 
 namespace bobbin::detail {
 
 /// Passes a future's result on to a std::promise, and then frees itself.
 template <class R>
-class std_bridge final : public continuation {
+class std_bridge final : public continuation, public recycled<std_bridge<R>> {
  public:
   /// Takes over `source`, unless it throws.
   static std::future<R> connect(future_handle<R>& source) {

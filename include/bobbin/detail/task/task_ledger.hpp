@@ -8,7 +8,7 @@
 #include "bobbin/alignment.hpp"
 #include "bobbin/detail/platform/atomic.hpp"
 #include "bobbin/detail/sync/event_count.hpp"
-#include "bobbin/detail/sync/wait.hpp"
+#include "bobbin/detail/sync/spin_record.hpp"
 #include "bobbin/detail/task/admission.hpp"
 
 namespace bobbin::detail {
@@ -55,7 +55,7 @@ class task_ledger {
       pause_for(idle_look_pause);
       return false;
     };
-    return wait_until(policy, waiting_, look, limit);
+    return wait_for_tasks(policy, waiting_, look, limit);
   }
 
   [[nodiscard]] std::uint64_t accepted() const noexcept {

@@ -8,10 +8,10 @@
 // Windows that of the process.
 
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include "bobbin/cpu_info.hpp"
+#include "bobbin/detail/cpu/budget.hpp"
 #include "bobbin/detail/cpu/ranking.hpp"
 #include "bobbin/detail/platform/affinity.hpp"
 #include "bobbin/detail/platform/cgroup.hpp"
@@ -22,9 +22,7 @@ namespace bobbin {
 /// How many threads can usefully run at once: the number of allowed CPUs, or the tightest cgroup
 /// quota rounded up if that is less. At least 1.
 [[nodiscard]] inline std::size_t available_cpus() {
-  const std::size_t allowed = detail::allowed_cpu_ids().size();
-  const std::uint64_t quota = detail::read_cpu_quota("");
-  return quota < allowed ? static_cast<std::size_t>(quota) : allowed;
+  return detail::allowed_cpus_within(detail::read_cpu_quota(""));
 }
 
 /// The allowed CPUs, best first: one for each physical core from the fastest to the slowest, then

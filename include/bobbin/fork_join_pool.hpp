@@ -13,6 +13,7 @@
 
 #include "bobbin/backoff.hpp"
 #include "bobbin/cpu.hpp"
+#include "bobbin/detail/cpu/budget.hpp"
 #include "bobbin/detail/loop/body.hpp"
 #include "bobbin/detail/loop/fork_join_crew.hpp"
 #include "bobbin/detail/loop/run_loop.hpp"
@@ -90,7 +91,7 @@ class fork_join_pool {
   /// Throws std::invalid_argument for more than 32,768 threads, std::system_error if one cannot
   /// start, and whatever on_start throws.
   explicit fork_join_pool(const fork_join_options& options = {})
-      : fork_join_pool(options, cores_for(options)) {}
+      : fork_join_pool(options, cores_for(options), detail::cpus_for_pool(options.threads)) {}
   explicit fork_join_pool(std::size_t threads)
       : fork_join_pool(fork_join_options{.threads = threads}) {}
 
@@ -142,15 +143,12 @@ class fork_join_pool {
                                options.power);
   }
 
-  fork_join_pool(const fork_join_options& options, const std::vector<unsigned>& cores)
-      : fork_join_pool(options, cores,
-                       std::min(available_cpus(), cores.empty() ? SIZE_MAX : cores.size())) {}
-
   fork_join_pool(const fork_join_options& options, const std::vector<unsigned>& cores,
                  std::size_t cpus)
-      : crew_(options.threads == 0 ? cpus : detail::checked_thread_count(options.threads),
+      : crew_(options.threads != 0 ? detail::checked_thread_count(options.threads)
+                                   : std::min(cpus, cores.empty() ? cpus : cores.size()),
               // The caller is not confined to the mode's cores, so it may have one besides.
-              cores.empty() ? cpus : std::min(available_cpus(), cpus + 1),
+              cores.empty() ? cpus : std::min(cpus, cores.size() + 1),
               options.power == power_mode::low && options.wait.parks() ? park_wait{.spin = {}}
                                                                        : options.wait,
               options.power == power_mode::high,

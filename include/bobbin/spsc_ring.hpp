@@ -31,10 +31,10 @@ class spsc_ring
       : spsc_ring::item_queue(Capacity) {}
 
   /// Consumer: the next item, in place, or null if there is none.
-  [[nodiscard]] T* front() noexcept { return this->core().front(); }
+  [[nodiscard]] BOBBIN_ALWAYS_INLINE T* front() noexcept { return this->core().front(); }
 
   /// Consumer: destroys the next item. Does nothing if there is none.
-  void pop_front() noexcept {
+  BOBBIN_ALWAYS_INLINE void pop_front() noexcept {
     this->take_one([](T&& /*item*/) {});
   }
 };

@@ -14,6 +14,7 @@
 
 #include "bobbin/backoff.hpp"
 #include "bobbin/cpu.hpp"
+#include "bobbin/detail/cpu/budget.hpp"
 #include "bobbin/detail/pool_access.hpp"
 #include "bobbin/detail/task/bound_call.hpp"
 #include "bobbin/detail/task/posted_task.hpp"
@@ -89,7 +90,7 @@ class thread_pool {
   /// Throws std::invalid_argument for a capacity of 0 or more than 32,768 threads,
   /// std::system_error if a thread cannot start, and whatever on_start throws.
   explicit thread_pool(const thread_pool_options& options = {})
-      : thread_pool(options, available_cpus()) {}
+      : thread_pool(options, detail::cpus_for_pool(options.threads)) {}
   explicit thread_pool(std::size_t threads)
       : thread_pool(thread_pool_options{.threads = threads}) {}
 
@@ -103,9 +104,8 @@ class thread_pool {
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
   future<detail::task_result<F, Args...>> submit(priority level, F&& f, Args&&... args) {
-    return submit_with(
-        level, [&] { return tasks_.admit(level); }, std::forward<F>(f),
-        std::forward<Args>(args)...);
+    return submit_with(level, detail::until_admitted{}, std::forward<F>(f),
+                       std::forward<Args>(args)...);
   }
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
@@ -119,9 +119,8 @@ class thread_pool {
   [[nodiscard]] std::optional<future<detail::task_result<F, Args...>>> try_submit(priority level,
                                                                                   F&& f,
                                                                                   Args&&... args) {
-    auto result = submit_with(
-        level, [&] { return tasks_.try_admit(level); }, std::forward<F>(f),
-        std::forward<Args>(args)...);
+    auto result =
+        submit_with(level, detail::no_waiting{}, std::forward<F>(f), std::forward<Args>(args)...);
     if (!result.valid()) return std::nullopt;
     return result;
   }
@@ -136,9 +135,7 @@ class thread_pool {
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
   void post(priority level, F&& f, Args&&... args) {
-    post_with(
-        level, [&] { return tasks_.admit(level); }, std::forward<F>(f),
-        std::forward<Args>(args)...);
+    post_with(level, detail::until_admitted{}, std::forward<F>(f), std::forward<Args>(args)...);
   }
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
@@ -150,9 +147,7 @@ class thread_pool {
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
   [[nodiscard]] queue_status try_post(priority level, F&& f, Args&&... args) {
-    return post_with(
-        level, [&] { return tasks_.try_admit(level); }, std::forward<F>(f),
-        std::forward<Args>(args)...);
+    return post_with(level, detail::no_waiting{}, std::forward<F>(f), std::forward<Args>(args)...);
   }
   template <class F, class... Args>
     requires detail::task_callable<F, Args...>
@@ -166,9 +161,7 @@ class thread_pool {
   [[nodiscard]] queue_status post_for(priority level, std::chrono::duration<Rep, Period> time,
                                       F&& f, Args&&... args) {
     const auto make_limit = [time] { return detail::deadline::after(time); };
-    return post_with(
-        level, [&] { return tasks_.admit(level, make_limit); }, std::forward<F>(f),
-        std::forward<Args>(args)...);
+    return post_with(level, make_limit, std::forward<F>(f), std::forward<Args>(args)...);
   }
   template <class Rep, class Period, class F, class... Args>
     requires detail::task_callable<F, Args...>
@@ -240,20 +233,20 @@ class thread_pool {
   }
 
   /// The future is not valid if the task was refused.
-  template <class AskRoom, class F, class... Args>
-  future<detail::task_result<F, Args...>> submit_with(priority level, AskRoom ask_room, F&& f,
+  template <class Patience, class F, class... Args>
+  future<detail::task_result<F, Args...>> submit_with(priority level, Patience patience, F&& f,
                                                       Args&&... args) {
     using result = detail::task_result<F, Args...>;
     using task = detail::submitted_task<result, detail::bound_call_for<F, Args...>>;
     const auto added =
-        tasks_.add<task>(level, ask_room, std::forward<F>(f), std::forward<Args>(args)...);
+        tasks_.add<task>(level, patience, std::forward<F>(f), std::forward<Args>(args)...);
     return added.task != nullptr ? future<result>(*added.task) : future<result>();
   }
 
-  template <class AskRoom, class F, class... Args>
-  queue_status post_with(priority level, AskRoom ask_room, F&& f, Args&&... args) {
+  template <class Patience, class F, class... Args>
+  queue_status post_with(priority level, Patience patience, F&& f, Args&&... args) {
     using task = detail::posted_task<detail::bound_call_for<F, Args...>>;
-    return tasks_.add<task>(level, ask_room, std::forward<F>(f), std::forward<Args>(args)...)
+    return tasks_.add<task>(level, patience, std::forward<F>(f), std::forward<Args>(args)...)
         .status;
   }
 

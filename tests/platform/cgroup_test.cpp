@@ -1,7 +1,9 @@
+#include <bobbin/detail/cpu/budget.hpp>
 #include <bobbin/detail/platform/cgroup.hpp>
 
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 
@@ -53,6 +55,18 @@ TEST_F(Cgroup, NoFilesMeanNoQuota) {
   EXPECT_EQ(quota(), no_cpu_quota);
   set_process("0::/app\n", v2_mount());
   EXPECT_EQ(quota(), no_cpu_quota);
+}
+
+TEST_F(Cgroup, ARecentQuotaIsNeverASecondOld) {
+  using std::chrono::milliseconds;
+  bobbin::detail::recent_quota recent;
+  const auto read = [this] { return quota(); };
+  set_process("0::/app\n", v2_mount());
+  set_v2_quota("/cg/app", "300000 100000\n");
+  EXPECT_EQ(recent.get(milliseconds(0), read), 3U);
+  set_v2_quota("/cg/app", "max 100000\n");
+  EXPECT_EQ(recent.get(milliseconds(999), read), 3U);
+  EXPECT_EQ(recent.get(milliseconds(1000), read), UINT32_MAX);
 }
 
 TEST_F(Cgroup, MaxAndMinusOneMeanNoQuota) {

@@ -1,4 +1,5 @@
 #include <bobbin/detail/platform/thread.hpp>
+#include <bobbin/detail/platform/thread_name.hpp>
 
 #include <gtest/gtest.h>
 

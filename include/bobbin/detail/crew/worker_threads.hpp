@@ -17,6 +17,7 @@
 #include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/platform/affinity.hpp"
 #include "bobbin/detail/platform/thread.hpp"
+#include "bobbin/detail/platform/thread_name.hpp"
 #include "bobbin/detail/sync/first_error.hpp"
 #include "bobbin/detail/sync/monitor.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <exception>
 #include <functional>
@@ -24,6 +25,10 @@
 #include "bobbin/queue_status.hpp"
 
 namespace bobbin::detail {
+
+// How long a request for room waits. The third kind is a callable that gives a deadline.
+struct no_waiting {};
+struct until_admitted {};
 
 /// The answer to a request for room. With `success`, it must be passed to create().
 struct permit {
@@ -88,7 +93,7 @@ class task_scheduler final : public executor {
   }
 
   /// A worker is always admitted. Anybody else gets `success`, `full` or `closed`.
-  [[nodiscard]] permit try_admit(priority level) noexcept {
+  [[nodiscard]] permit admit(priority level, no_waiting /*patience*/) noexcept {
     if (origin().is_inherited()) return {queue_status::closed, nullptr};
     if (const std::optional<std::size_t> worker = worker_index()) {
       ledger_.count_spawn(*worker);
@@ -98,9 +103,9 @@ class task_scheduler final : public executor {
   }
 
   /// Waits for room until the deadline that `make_limit` gives.
-  template <class MakeLimit>
+  template <std::invocable MakeLimit>
   [[nodiscard]] permit admit(priority level, MakeLimit make_limit) noexcept {
-    permit answer = try_admit(level);
+    permit answer = admit(level, no_waiting{});
     if (answer.status == queue_status::full) [[unlikely]] {
       answer.status = admission_.enter(loops_.policy(), make_limit());
     }
@@ -108,7 +113,7 @@ class task_scheduler final : public executor {
   }
 
   /// Waits for room, and throws pool_closed.
-  [[nodiscard]] permit admit(priority level) {
+  [[nodiscard]] permit admit(priority level, until_admitted /*patience*/ = {}) {
     const permit answer = admit(level, [] { return deadline(); });
     if (answer.status != queue_status::success) fail<pool_closed>();
     return answer;
@@ -140,10 +145,9 @@ class task_scheduler final : public executor {
     if (push(created)) wake();
   }
 
-  /// Admits, builds and queues a task. `ask_room` calls admit() or try_admit(). A refusal leaves
-  /// the parts as they were.
-  template <class Task, class AskRoom, class... Parts>
-  [[nodiscard]] receipt<Task> add(priority level, AskRoom ask_room, Parts&&... parts) {
+  /// Admits, builds and queues a task. A refusal leaves the parts as they were.
+  template <class Task, class Patience, class... Parts>
+  [[nodiscard]] receipt<Task> add(priority level, Patience patience, Parts&&... parts) {
     if constexpr ((trivially_stored<Parts> && ...)) {
       if (level == priority::normal && !origin().is_inherited() && !worker_index() &&
           admission_.look() == queue_status::success) {
@@ -152,7 +156,7 @@ class task_scheduler final : public executor {
         delete created;
       }
     }
-    const permit granted = ask_room();
+    const permit granted = admit(level, patience);
     if (granted.status != queue_status::success) return {granted.status, nullptr};
     // NOLINTNEXTLINE(bugprone-use-after-move): a trivial move changed nothing.
     Task& created = create<Task>(granted, std::forward<Parts>(parts)...);

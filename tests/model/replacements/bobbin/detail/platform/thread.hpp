@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -27,7 +26,5 @@ class native_thread {
 
   int thread_ = none;
 };
-
-inline void name_this_thread(std::string_view /*pool_name*/, std::size_t /*index*/) noexcept {}
 
 }  // namespace bobbin::detail

@@ -132,7 +132,7 @@ template <loop_pool Pool, detail::loop_bound First, detail::loop_bound Last, cla
 template <loop_pool Pool, class First, class... Rest>
   requires(std::invocable<First&> && ... && std::invocable<Rest&>)
 BOBBIN_ALWAYS_INLINE void parallel_invoke(Pool& pool, First&& first, Rest&&... rest) {
-  detail::invoke_all(detail::pool_access::loops(pool), first, rest...);
+  detail::invoke_part<0, 1 + sizeof...(Rest)>(detail::pool_access::loops(pool), first, rest...);
 }
 
 /// Writes the inclusive scan of `input` to the start of `output`, which may be `input` itself.

@@ -122,12 +122,9 @@ struct lending_calls : buffer {
   }
 
   std::size_t pop_some(std::span<float> out) {
-    std::size_t count = 0;
-    for (const std::span<const float> part : queue().data()) {
-      const std::size_t taken = std::min(part.size(), out.size() - count);
-      std::copy_n(part.data(), taken, out.data() + count);
-      count += taken;
-    }
+    const auto [first, second] = queue().data(out.size());
+    std::ranges::copy(second, std::ranges::copy(first, out.data()).out);
+    const std::size_t count = first.size() + second.size();
     queue().consume(count);
     return count;
   }

@@ -43,9 +43,11 @@ class spsc_buffer
     return this->pushed(status) == queue_status::success;
   }
 
-  /// Consumer: lends every item that is ready. Never waits.
-  [[nodiscard]] std::array<std::span<const T>, 2> data() noexcept {
-    const auto [first, second] = this->core().readable();
+  /// Consumer: lends the items that are ready, up to `count`. Never waits. A count saves a look at
+  /// the producer's side while enough items are known to be ready.
+  [[nodiscard]] std::array<std::span<const T>, 2> data(
+      std::size_t count = std::dynamic_extent) noexcept {
+    const auto [first, second] = this->core().readable(count);
     return {first, second};
   }
 

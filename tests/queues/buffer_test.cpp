@@ -53,8 +53,7 @@ struct writer {
 struct reader {
   std::size_t borrow(std::size_t most) {
     std::size_t count = 0;
-    for (const auto part : source.data())
-      count += check(part.first(std::min(part.size(), most - count)));
+    for (const auto part : source.data(most)) count += check(part);
     source.consume(count);
     return count;
   }
@@ -100,6 +99,18 @@ TEST(SpscBuffer, LendsItsOwnStorageInTwoSpansWhereItWraps) {
   EXPECT_TRUE(ring.commit(4));
   EXPECT_EQ(ring.data()[0].data(), room[0].data());
   EXPECT_EQ(ring.data()[1].data(), room[1].data());
+}
+
+TEST(SpscBuffer, LendsItemsThatArrivedSinceTheLastLoan) {
+  buffer ring(8);
+  writer in{ring};
+  EXPECT_EQ(in.copy(3, false), 3U);
+  EXPECT_EQ(length(ring.data(2)), 2U);
+  EXPECT_EQ(in.copy(2, false), 2U);
+  EXPECT_EQ(length(ring.data(4)), 4U);
+  EXPECT_EQ(in.copy(1, false), 1U);
+  EXPECT_EQ(length(ring.data()), 6U);
+  EXPECT_EQ(length(ring.data(0)), 0U);
 }
 
 TEST(SpscBuffer, RefusesToCommitOrConsumeMoreThanWasLent) {

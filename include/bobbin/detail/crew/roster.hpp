@@ -65,10 +65,11 @@ class roster {
     }
 
     [[nodiscard]] bool was_woken() const noexcept { return call_.has_value(); }
+    [[nodiscard]] bool was_woken_for_loop() const noexcept { return call_ == rouse::sleepers; }
 
-    /// The CPU of the thread that woke this worker for a loop, or a negative number.
+    /// The CPU of the thread that woke this worker, or a negative number.
     [[nodiscard]] int waker_cpu() const noexcept {
-      return call_ == rouse::sleepers ? owner_.waker_cpu_.load(relaxed) : -1;
+      return was_woken() ? owner_.waker_cpu_.load(relaxed) : -1;
     }
 
    private:
@@ -90,7 +91,7 @@ class roster {
   /// of those passes the call on to its half of the others.
   void wake_first(std::size_t count, rouse whom) noexcept {
     if ((counts_.value.load(relaxed) & resting_mask) == 0) return;
-    if (whom == rouse::sleepers) waker_cpu_.store(current_cpu(), relaxed);
+    waker_cpu_.store(current_cpu(), relaxed);
     wake_range(0, std::min(count, workers_.size()), whom);
   }
 
@@ -169,6 +170,7 @@ class roster {
 
   /// The lowest first: they have the cores to spin on, and the first shares of a loop.
   BOBBIN_NOINLINE void wake_one() noexcept {
+    waker_cpu_.store(current_cpu(), relaxed);
     for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
       if (try_wake(worker, 0, rouse::everyone)) return;
     }

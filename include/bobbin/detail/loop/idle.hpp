@@ -64,13 +64,20 @@ bool linger(loop_scheduler& loops, lane& self, nanoseconds time, Ready is_wanted
   return false;
 }
 
+inline void note_waker(lane& self, const roster::bed& bed) noexcept {
+  self.recent().waker_cpu = bed.waker_cpu();
+  self.recent().serves_waker = bed.was_woken_for_loop();
+}
+
 /// Leaves the CPU for a short time. True if the worker was called for sooner.
 template <std::predicate Ready>
-bool doze(loop_scheduler& loops, const lane& self, Ready is_wanted) noexcept {
+bool doze(loop_scheduler& loops, lane& self, Ready is_wanted) noexcept {
   roster::bed bed(loops.workers(), self.slot - 1, rest::dozing);
-  return wait_until(
+  const bool was_called = wait_until(
       park_wait{.spin = {}}, bed, [&] { return is_wanted() || bed.was_woken(); },
       deadline::after(doze_time));
+  note_waker(self, bed);
+  return was_called;
 }
 
 /// The rest of a worker that has no CPU to spin on: it dozes while the pool is hot, and then
@@ -112,9 +119,10 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
     return survey.has_work || is_active;
   };
 
-  // A spin on the caller's own CPU only keeps the caller off it.
+  // A spin on the CPU of a caller or submitter only keeps that thread off it. But a worker whose
+  // task another took spins all the same: if it rested, each next task would wake it in vain.
   const int waker_cpu = std::exchange(recent.waker_cpu, -1);
-  const bool is_in_the_way = waker_cpu >= 0 && waker_cpu == current_cpu();
+  const bool is_in_the_way = recent.serves_waker && waker_cpu >= 0 && waker_cpu == current_cpu();
 
   if (policy.parks() && policy.spin() > nanoseconds::zero()) {
     if (!has_core(loops, self)) {
@@ -136,7 +144,7 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
   if (recent.futile_visits > 1) pause_for((recent.futile_visits - 1) * futile_pause_step);
   worker_bed bed(loops, self);
   wait_until(policy, bed, [&] { return is_wanted() || look_at_loops() || bed.was_woken(); });
-  recent.waker_cpu = bed.waker_cpu();
+  note_waker(self, bed);
   recent.saw_activity = is_active;
   // Helping with a piece that is worth it resets this.
   recent.futile_visits = is_active ? std::min(recent.futile_visits + 1, most_futile_steps + 1) : 0;

@@ -15,6 +15,7 @@
 #include "bobbin/detail/loop/fork_stack.hpp"
 #include "bobbin/detail/loop/job.hpp"
 #include "bobbin/detail/loop/pacing.hpp"
+#include "bobbin/detail/platform/affinity.hpp"
 #include "bobbin/detail/platform/clock.hpp"
 #include "bobbin/detail/sync/event_count.hpp"
 #include "bobbin/detail/sync/spin_lock.hpp"
@@ -161,14 +162,15 @@ class lane : public thread_role, immovable {
     nanoseconds unaided_time{};  ///< The length of the current run of such loops.
 
     // As a worker.
-    stopwatch since_activity;    ///< Since the pulse last changed.
-    std::uint64_t pulse = 0;     ///< The pulse last seen.
-    unsigned futile_visits = 0;  ///< Loops in a row that were too short to help.
-    stopwatch since_census;      ///< Since it last counted the callers.
-    bool is_displaced = false;   ///< What the last census found.
-    bool helped_a_task = false;  ///< And has met no caller from outside since.
-    bool saw_activity = false;   ///< Its last spin ended on a new pulse.
-    int waker_cpu = -1;          ///< Where the loop that last woke it was running.
+    stopwatch since_activity;       ///< Since the pulse last changed.
+    std::uint64_t pulse = 0;        ///< The pulse last seen.
+    unsigned futile_visits = 0;     ///< Loops in a row that were too short to help.
+    stopwatch since_census;         ///< Since it last counted the callers.
+    bool is_displaced = false;      ///< What the last census found.
+    bool helped_a_task = false;     ///< And has met no caller from outside since.
+    bool saw_activity = false;      ///< Its last spin ended on a new pulse.
+    int waker_cpu = current_cpu();  ///< Where the thread that just made or woke it was running.
+    bool serves_waker = false;      ///< It was woken for a loop, or has run a task since.
 
     loop_forecasts forecasts;
   };

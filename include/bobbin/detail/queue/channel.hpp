@@ -190,7 +190,8 @@ class channel : immovable {
       spins.note_success();
       give_head_start(capacity());
     }
-    return parks && spins.spin(ready, park_wait{}.spin, limit);
+    return parks &&
+           spins.attempt(limit, [&] { return spin_until(ready, park_wait{}.spin, limit); });
   }
 
   template <side Side, class Ready>

@@ -130,7 +130,9 @@ class spsc_core : immovable {
   [[nodiscard]] BOBBIN_ALWAYS_INLINE T* front() noexcept {
     const std::size_t position = consumer_.position.load(relaxed);
     segment at = consumer_.cursor.at();
-    if (supply(at, position) == 0) return nullptr;
+    if (supply(at, position) == 0) [[unlikely]] {
+      return nullptr;
+    }
     return Layout::items(at) + consumer_.cursor.offset(position);
   }
 
@@ -173,18 +175,16 @@ class spsc_core : immovable {
     return {taken, queue_status::success};
   }
 
-  /// Every published item, to be read in place.
-  std::array<std::span<T>, 2> readable() noexcept {
+  /// Up to `wanted` published items, to be read in place.
+  std::array<std::span<T>, 2> readable(std::size_t wanted) noexcept {
     const std::size_t position = consumer_.position.load(relaxed);
-    consumer_.owned_end = position + published_beyond(layout_.first(), position);
-    return consumer_.cursor.region(layout_, position, consumer_.owned_end - position);
+    return consumer_.cursor.region(layout_, position, stock(position, wanted));
   }
 
   /// Frees `count` slots that readable() lent; false if it cannot have.
   bool consume(std::size_t count) noexcept {
     const std::size_t position = consumer_.position.load(relaxed);
-    if (count > consumer_.owned_end - position) static_cast<void>(readable());
-    if (count > consumer_.owned_end - position) return false;
+    if (stock(position, count) < count) return false;
     skip(consumer_, position, count);
     free_up_to(position + count);
     return true;
@@ -307,6 +307,14 @@ class spsc_core : immovable {
     const std::size_t ready = published_beyond(at, position);
     if (ready != 0) consumer_.owned_end = position + ready;
     return ready;
+  }
+
+  /// How many of `wanted` items are ready, in a layout with one stamp.
+  std::size_t stock(std::size_t position, std::size_t wanted) noexcept {
+    if (consumer_.owned_end - position < wanted) {
+      consumer_.owned_end = position + published_beyond(layout_.first(), position);
+    }
+    return std::min(wanted, consumer_.owned_end - position);
   }
 
   BOBBIN_ALWAYS_INLINE void prepare_to_write(place here) const noexcept {

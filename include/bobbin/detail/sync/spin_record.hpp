@@ -17,23 +17,23 @@ namespace bobbin::detail {
 /// is slower to notice that it has sped up.
 inline constexpr unsigned most_futile_spins = 5;
 
-/// A thread that waits for tasks spins this long whatever its record, which catches the smallest.
-/// Longer delays a worker that needs its CPU.
-inline constexpr nanoseconds certain_spin = std::chrono::microseconds(2);
+/// The part of a spin for tasks that catches the smallest. Where they alternate with long ones,
+/// longer delays a worker that needs the waiter's CPU.
+inline constexpr nanoseconds first_task_spin = std::chrono::microseconds(2);
 
 /// Where the awaited events come far apart, or the other side needs this CPU, a spin before each
 /// sleep only takes time from threads that have work. Threads may share a record: a lost update
 /// costs one spin or one sleep.
 class spin_record {
  public:
-  /// As spin_until(), or false at once if that has kept failing.
-  template <std::predicate Ready>
-  [[nodiscard]] bool spin(Ready&& ready, nanoseconds time, deadline limit) {
+  /// Calls `spin` and returns its answer, or returns false at once if it has kept failing.
+  template <std::predicate Spin>
+  [[nodiscard]] bool attempt(deadline limit, Spin spin) {
     if (const std::uint32_t skips = skips_.load(relaxed); skips != 0) {
       skips_.store(skips - 1, relaxed);
       return false;
     }
-    const bool is_ready = spin_until(ready, time, limit);
+    const bool is_ready = spin();
     if (is_ready) {
       note_success();
     } else if (!limit.has_passed()) {
@@ -59,14 +59,21 @@ class spin_record {
   atomic<std::uint32_t> skips_{0};
 };
 
+struct task_spins {
+  spin_record whole;
+  spin_record rest;  ///< What follows first_task_spin.
+};
+
 /// wait_until() for a thread that waits for tasks, and may be on the CPU that their worker needs.
 template <sleep_site Site, std::predicate Ready>
 bool wait_for_tasks(wait_policy policy, Site& site, Ready&& ready, deadline limit = {}) {
-  if (policy.parks() && policy.spin() > certain_spin) {
-    if (spin_until(ready, certain_spin, limit) ||
-        this_thread_value<spin_record>().spin(ready, policy.spin() - certain_spin, limit)) {
-      return true;
-    }
+  if (policy.parks() && policy.spin() > first_task_spin) {
+    auto& records = this_thread_value<task_spins>();
+    const auto the_rest = [&] { return spin_until(ready, policy.spin() - first_task_spin, limit); };
+    const auto whole = [&] {
+      return spin_until(ready, first_task_spin, limit) || records.rest.attempt(limit, the_rest);
+    };
+    if (records.whole.attempt(limit, whole)) return true;
     policy = park_wait{.spin = {}};
   }
   return wait_until(policy, site, ready, limit);

@@ -13,7 +13,7 @@
 #include "bobbin/detail/platform/atomic.hpp"
 #include "bobbin/detail/sync/event_count.hpp"
 #include "bobbin/detail/sync/head_start.hpp"
-#include "bobbin/detail/sync/wait.hpp"
+#include "bobbin/detail/sync/spin_record.hpp"
 #include "bobbin/detail/task/queue_set.hpp"
 #include "bobbin/priority.hpp"
 #include "bobbin/queue_status.hpp"
@@ -63,7 +63,7 @@ class admission {
     const auto attempt = [&] { return (status = try_enter()) != queue_status::full; };
     if (!limit.has_passed()) give_head_start(capacity_);
     site here{*this};
-    return wait_until(policy, here, attempt, limit) ? status : queue_status::timeout;
+    return wait_for_tasks(policy, here, attempt, limit) ? status : queue_status::timeout;
   }
 
   /// Call after taking a task out of a queue for tasks from outside, which gave back its room.

@@ -320,6 +320,7 @@ class task_scheduler final : public executor {
       workers.begin_search(index);
       ledger_.notify_if_idle();
       self.recent().helped_a_task = false;
+      self.recent().serves_waker = true;
       if (streak >= stream_streak) give_head_start(capacity_);
     }
   }

@@ -17,6 +17,7 @@
 #include "bobbin/detail/loop/body.hpp"
 #include "bobbin/detail/loop/fork_join_crew.hpp"
 #include "bobbin/detail/loop/run_loop.hpp"
+#include "bobbin/detail/platform/current_cpu.hpp"
 #include "bobbin/detail/pool_access.hpp"
 #include "bobbin/errors.hpp"
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/syscall.h>
 
+#include <bobbin/cpu.hpp>
 #include <bobbin/mpmc_queue.hpp>
 #include <bobbin/spsc_buffer.hpp>
 #include <bobbin/spsc_ring.hpp>
@@ -58,12 +59,13 @@ void expect_calls_to_wake(const test_thread& waiter, policy waits,
                           const std::function<void()>& release) {
   if (waits != policy::spin) waiter.wait_until_asleep();
   // The allocator's first use on a thread maps memory, and some test items allocate.
-  const auto calls = system_calls_of(release, [] { ::operator delete(::operator new(1)); });
+  auto calls = system_calls_of(release, [] { ::operator delete(::operator new(1)); });
   if (!calls) {
     release();
     GTEST_SKIP() << cannot_watch;
   }
   if (waits == policy::park) {
+    std::erase(*calls, SYS_getcpu);  // Where the C library has no faster way.
     EXPECT_FALSE(calls->empty());
     EXPECT_EQ(*calls, std::vector<long>(calls->size(), SYS_futex));
   } else {
@@ -183,6 +185,39 @@ TEST(Kernel, SignalsNeitherShortenNorProlongATimedWait) {
   }
   waiters.clear();
   ::sigaction(SIGUSR1, &previous, nullptr);
+}
+
+TEST(Kernel, OnlyTheFirstOfFrequentSleepsFencesTheProcess) {
+  if (!detail::process_fence_available()) GTEST_SKIP() << "there is no process-wide fence here";
+  detail::event_count event(detail::fence_mode::asymmetric);
+  const auto calls_to_sleep_after = [&](int notices) {
+    return system_calls_of([&] {
+      for (int notice = 0; notice < notices; ++notice) event.notify();
+      static_cast<void>(event.announce());
+      event.withdraw();
+    });
+  };
+  const auto first = calls_to_sleep_after(0);
+  if (!first) GTEST_SKIP() << cannot_watch;
+  EXPECT_EQ(first, std::vector<long>{SYS_membarrier});
+  EXPECT_EQ(calls_to_sleep_after(detail::fenced_notices - 1), std::vector<long>{});
+  EXPECT_EQ(calls_to_sleep_after(detail::fenced_notices - 1), std::vector<long>{});
+  EXPECT_EQ(calls_to_sleep_after(detail::fenced_notices), first);
+}
+
+TEST(Kernel, AWaiterLearnsWhetherItSharesACpuWithItsNotifier) {
+  const std::vector<unsigned> cpus = detail::allowed_cpu_ids();
+  test_thread([&] {
+    detail::event_count event;
+    ASSERT_TRUE(pin_this_thread(cpus.front()));
+    EXPECT_FALSE(event.shares_cpu_with_notifier());
+    static_cast<void>(event.announce());
+    event.notify();
+    event.withdraw();
+    EXPECT_TRUE(event.shares_cpu_with_notifier());
+    ASSERT_TRUE(pin_this_thread(cpus.back()));
+    EXPECT_EQ(event.shares_cpu_with_notifier(), cpus.size() == 1);
+  }).join();
 }
 
 TEST(Kernel, QueuesSleepWakeAndCloseWhereTheProcessFenceIsRefused) {

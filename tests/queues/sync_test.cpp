@@ -4,6 +4,7 @@
 
 #include <bobbin/detail/sync/deadline.hpp>
 #include <bobbin/detail/sync/event_count.hpp>
+#include <bobbin/detail/sync/spin_record.hpp>
 #include <bobbin/detail/sync/wait.hpp>
 
 #include <atomic>
@@ -27,6 +28,32 @@ using std::chrono::nanoseconds;
 using std::chrono::steady_clock;
 using std::chrono::system_clock;
 using std::chrono::time_point;
+
+/// How many of `waits` spin, if each spin ends as `succeeds` says.
+int spins_in(detail::spin_record& record, int waits, bool succeeds, deadline limit = {}) {
+  int spins = 0;
+  for (int wait = 0; wait < waits; ++wait) {
+    const int before = spins;
+    const bool is_ready = record.attempt(limit, [&] {
+      ++spins;
+      return succeeds;
+    });
+    EXPECT_EQ(is_ready, succeeds && spins != before);
+  }
+  return spins;
+}
+
+TEST(SpinRecord, SpinsOnceInSixteenWaitsUntilASpinSucceeds) {
+  detail::spin_record record;
+  EXPECT_EQ(spins_in(record, 1 + 2 + 4 + 8, false), 4);
+  EXPECT_EQ(spins_in(record, 160, false), 10);
+  EXPECT_EQ(spins_in(record, 100, true), 100);
+}
+
+TEST(SpinRecord, ASpinThatItsDeadlineCutShortIsNoFailure) {
+  detail::spin_record record;
+  EXPECT_EQ(spins_in(record, 100, false, deadline::after(0s)), 100);
+}
 
 TEST(Deadline, TheDefaultAndTheLongestNeverCome) {
   for (const deadline limit :

@@ -105,7 +105,7 @@ SCENARIO(BufferLendsItsStorage, 5000) {
     }
   });
   for (int next = 0; next < count;) {
-    const std::span<const int> ready = buffer.data()[0];
+    const std::span<const int> ready = buffer.data(1 + choose(3))[0];
     for (const int each : ready) CHECK(each == next++);
     if (ready.empty()) {
       int popped = 0;
@@ -114,6 +114,29 @@ SCENARIO(BufferLendsItsStorage, 5000) {
       buffer.consume(ready.size());
     }
   }
+}
+
+// So few notices end the symmetric mode that it comes and goes within a run.
+SCENARIO(ChangesOfFenceModeLoseNoWakeUp, 20000) {
+  machine().has_process_fence = true;
+  bobbin::detail::event_count event(bobbin::detail::fence_mode::asymmetric, maybe() ? 1 : 2);
+  std::array<atomic<int>, 2> counts{};
+  const auto raise = [&](atomic<int>& count, int last) {
+    for (int next = 1; next <= last; ++next) {
+      count.store(next, relaxed);
+      event.notify();
+    }
+  };
+  const auto follow = [&](const atomic<int>& count, int last) {
+    for (int next = 1; next <= last; ++next) {
+      wait_until(bobbin::park_wait{.spin = {}}, event, [&] { return count.load(relaxed) >= next; });
+    }
+  };
+  const std::array last{one_of({1, 2, 4}), one_of({1, 2, 4})};
+  const thread one([&] { raise(counts[0], last[0]); });
+  const thread two([&] { raise(counts[1], last[1]); });
+  const thread three([&] { follow(counts[0], last[0]); });
+  follow(counts[1], last[1]);
 }
 
 /// Every push that succeeded is popped, and whoever learns of the close sees what preceded it.

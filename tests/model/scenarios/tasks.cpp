@@ -226,6 +226,29 @@ SCENARIO(AdmissionWakesSubmitters, 3000) {
   CHECK(runs == 3);
 }
 
+// The wake-up for the only room may go to the submitter whose time is up.
+SCENARIO(TimeoutSwallowsNoRoom, 5000) {
+  latch queued;
+  latch admitted;
+  atomic<bool> is_first{true};
+  thread_pool pool = make_pool(1, 1);
+  pool.post(action([&] { queued.wait(); }));
+  pool.post(action([&] { admitted.wait(); }));
+  const auto note_admission = [&] {
+    if (is_first.exchange(false, relaxed)) admitted.arrive();
+  };
+  const thread patient([&] {
+    pool.post(action([] {}));
+    note_admission();
+  });
+  const thread hasty([&] {
+    if (pool.post_for(a_while, action([] {})) == queue_status::success) note_admission();
+  });
+  maybe_let_others_settle();
+  queued.arrive();
+  if (maybe()) nap(a_while);
+}
+
 // These tasks are built before they are admitted, and may lose the last room or meet the close.
 SCENARIO(TrivialTasksRaceForRoom, 4000) {
   int runs = 0;

@@ -21,8 +21,8 @@
 #include <vector>
 
 #include "bobbin/alignment.hpp"
-#include "bobbin/detail/platform/affinity.hpp"
 #include "bobbin/detail/platform/atomic.hpp"
+#include "bobbin/detail/platform/current_cpu.hpp"
 #include "bobbin/detail/platform/fence.hpp"
 #include "bobbin/detail/platform/park.hpp"
 #include "bobbin/detail/sync/wait.hpp"

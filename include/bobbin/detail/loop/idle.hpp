@@ -10,6 +10,7 @@
 #include "bobbin/detail/crew/roster.hpp"
 #include "bobbin/detail/loop/loop_scheduler.hpp"
 #include "bobbin/detail/loop/pacing.hpp"
+#include "bobbin/detail/platform/current_cpu.hpp"
 #include "bobbin/detail/sync/wait.hpp"
 
 namespace bobbin::detail {
@@ -64,7 +65,7 @@ bool linger(loop_scheduler& loops, lane& self, nanoseconds time, Ready is_wanted
   return false;
 }
 
-inline void note_waker(lane& self, const roster::bed& bed) noexcept {
+inline void remember_call(lane& self, const roster::bed& bed) noexcept {
   self.recent().waker_cpu = bed.waker_cpu();
   self.recent().serves_waker = bed.was_woken_for_loop();
 }
@@ -76,7 +77,7 @@ bool doze(loop_scheduler& loops, lane& self, Ready is_wanted) noexcept {
   const bool was_called = wait_until(
       park_wait{.spin = {}}, bed, [&] { return is_wanted() || bed.was_woken(); },
       deadline::after(doze_time));
-  note_waker(self, bed);
+  remember_call(self, bed);
   return was_called;
 }
 
@@ -144,7 +145,7 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
   if (recent.futile_visits > 1) pause_for((recent.futile_visits - 1) * futile_pause_step);
   worker_bed bed(loops, self);
   wait_until(policy, bed, [&] { return is_wanted() || look_at_loops() || bed.was_woken(); });
-  note_waker(self, bed);
+  remember_call(self, bed);
   recent.saw_activity = is_active;
   // Helping with a piece that is worth it resets this.
   recent.futile_visits = is_active ? std::min(recent.futile_visits + 1, most_futile_steps + 1) : 0;

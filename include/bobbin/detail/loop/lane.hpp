@@ -15,8 +15,8 @@
 #include "bobbin/detail/loop/fork_stack.hpp"
 #include "bobbin/detail/loop/job.hpp"
 #include "bobbin/detail/loop/pacing.hpp"
-#include "bobbin/detail/platform/affinity.hpp"
 #include "bobbin/detail/platform/clock.hpp"
+#include "bobbin/detail/platform/current_cpu.hpp"
 #include "bobbin/detail/sync/event_count.hpp"
 #include "bobbin/detail/sync/spin_lock.hpp"
 

@@ -119,7 +119,8 @@ class team_table : immovable {
   std::uint64_t await(const team_call& call, std::size_t rank, std::uint64_t wanted) noexcept {
     seat& other = seats_[rank];
     std::uint64_t progress = 0;
-    wait_until(call.policy, other.watchers, [&] {
+    const bool is_in_the_way = call.policy.parks() && other.watchers.shares_cpu_with_notifier();
+    wait_until(is_in_the_way ? park_wait{.spin = {}} : call.policy, other.watchers, [&] {
       progress = other.progress.load(acquire);  // Acquire: pairs with report().
       return progress >= wanted;
     });

@@ -144,15 +144,4 @@ inline bool set_this_thread_affinity(std::span<const unsigned> /*cpus*/) noexcep
 #endif
 #endif
 
-/// The CPU that the calling thread is on, as a hint; negative where the system does not say.
-inline int current_cpu() noexcept {
-#if defined(_WIN32)
-  return static_cast<int>(win32::GetCurrentProcessorNumber());
-#elif defined(__linux__)
-  return ::sched_getcpu();
-#else
-  return -1;
-#endif
-}
-
 }  // namespace bobbin::detail

@@ -183,6 +183,7 @@ class channel : immovable {
   /// The first part of a wait, which needs no wake-up.
   template <side Side, class Ready>
   bool spin_for_side(Ready ready, deadline limit) noexcept {
+    if (parks && sleepers<Side>().shares_cpu_with_notifier()) return false;
     spin_record& spins = spins_[static_cast<std::size_t>(Side)];
     if (Side == side::producer) {
       give_head_start(capacity());

@@ -17,7 +17,4 @@ inline std::vector<unsigned> allowed_cpu_ids() {
 
 inline bool set_this_thread_affinity(std::span<const unsigned> /*cpus*/) noexcept { return true; }
 
-/// Any thread may be on any CPU at any time.
-inline int current_cpu() noexcept { return static_cast<int>(model::choose(model::machine().cpus)); }
-
 }  // namespace bobbin::detail

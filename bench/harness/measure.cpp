@@ -98,10 +98,26 @@ void spread_running_threads() {
   for (const pid_t thread : threads) confine(thread, allowed_cpus());
 }
 
+void crowd_onto_one_cpu() {
+  for (const pid_t thread : all_threads()) pin_to_nth_cpu(thread, 0);
+}
+
+std::vector<std::jthread> busy_threads(std::size_t count) {
+  std::vector<std::jthread> busy;
+  busy.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    busy.emplace_back([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+      }
+    });
+  }
+  return busy;
+}
+
 double run_threads(std::size_t count, placement place, nanoseconds time,
                    const std::function<void(std::size_t, const flag&)>& body) {
   constexpr auto usual_start_time = 300us;
-  const bool pin = place == placement::pinned && count <= cpu_count();
+  const bool pin = place == placement::pinned && count <= cpu_count() && !is_pinned(0);
   alone<flag> stop;
   alone<flag> started;
   std::atomic<std::size_t> arrived{0};

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <thread>
 #include <vector>
 
 #include "harness/suite.hpp"
@@ -89,6 +90,12 @@ timing repeat_for(nanoseconds time, Call call) {
 /// part two that spin. A pool that pins its threads is left as it is.
 void spread_running_threads();
 
+/// Confines every thread to one core, as busy neighbours on the others would.
+void crowd_onto_one_cpu();
+
+/// Threads that spin until they are destroyed.
+std::vector<std::jthread> busy_threads(std::size_t count);
+
 /// Brings a new pool to the state that a long-running program would have it in.
 template <class Call>
 void warm_up(Call call) {
@@ -107,7 +114,8 @@ sample time_warm(Call call) {
 using flag = std::atomic<bool>;
 
 enum class placement {
-  /// One thread a core if there are enough cores, and otherwise left to the system.
+  /// One thread a core if there are enough cores and the caller is not confined, and otherwise left
+  /// to the system.
   pinned,
   /// For threads that may start a pool's workers, which would inherit the pin.
   unpinned,

@@ -230,14 +230,7 @@ job_maker uneven_compute(nanoseconds time) {
 }
 
 sample time_hot(const loop_entrant& entered, const job_maker& make_job, const conditions& given) {
-  std::vector<std::jthread> busy;
-  busy.reserve(given.busy_threads);
-  for (std::size_t i = 0; i < given.busy_threads; ++i) {
-    busy.emplace_back([](const std::stop_token& stop) {
-      while (!stop.stop_requested()) {
-      }
-    });
-  }
+  const auto busy = busy_threads(given.busy_threads);
   session running(entered, make_job, given.threads);
   const nanoseconds time = sample_time_for(given.threads + given.callers - 1 + given.busy_threads);
   return given.callers == 1 ? time_one_caller(running, time)

@@ -57,11 +57,25 @@ struct queue_rows {
     latency_row<Queue>("under_load", {}, calls, {});
   }
 
+  void one_cpu_row(const std::string& name, const char* unit, auto take_sample) const {
+    workload work = sweep("one_cpu/" + name, unit);
+    work.depends_on_floor = false;
+    rows.enter(work, who, [=] {
+      crowd_onto_one_cpu();
+      return take_sample();
+    });
+  }
+
   /// For a queue whose push and pop can sleep.
   template <class Queue>
   void sleeping_rows() const {
     latency_row<Queue>("after_1ms", {}, waiting{}, std::chrono::milliseconds(1));
     rows.enter(idle_workload("target/" + kind + "/idle_cpu"), who, idle_waiters<Queue>);
+    one_cpu_row("round_trip", "ns", [] { return round_trip<Queue>(waiting{}); });
+    for (const std::size_t capacity : {16U, 1024U}) {
+      one_cpu_row("stream/" + std::to_string(capacity), millions_a_second,
+                  [=] { return stream<Queue>({capacity}, waiting{}); });
+    }
   }
 
   template <class Queue>

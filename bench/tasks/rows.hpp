@@ -74,6 +74,18 @@ void enter_pool(suite& rows, const contestant& who) {
   rows.enter(sweep("length/100us"), who,
              [] { return post_then_wait<Pool, long_task<100'000>>({}, 50 * cpu_count()); });
   rows.enter(sweep("recursive_posts"), who, recursive_posts<Pool>);
+  for (const std::size_t batch : {1U, 100U}) {
+    workload work = sweep("beside_busy/submit_" + std::to_string(batch));
+    work.depends_on_floor = false;
+    rows.enter(work, who, [=] {
+      const auto busy = busy_threads(cpu_count() - 1);
+      return submit_then_get<Pool>({}, batch);
+    });
+  }
+  rows.enter(sweep("one_each/20us"), who,
+             [] { return post_then_wait<Pool, long_task<20'000>>({}, cpu_count()); });
+  rows.enter(sweep("one_each/300us"), who,
+             [] { return post_then_wait<Pool, long_task<300'000>>({}, cpu_count()); });
   rows.enter(sweep("start_latency/hot"), who, [] { return start_latency<Pool>({}); });
   rows.enter(sweep("start_latency/asleep"), who,
              [] { return start_latency<Pool>(std::chrono::milliseconds(3)); });

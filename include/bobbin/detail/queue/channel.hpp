@@ -183,7 +183,12 @@ class channel : immovable {
   /// The first part of a wait, which needs no wake-up.
   template <side Side, class Ready>
   bool spin_for_side(Ready ready, deadline limit) noexcept {
-    if (parks && sleepers<Side>().shares_cpu_with_notifier()) return false;
+    if (parks && sleepers<Side>().shares_cpu_with_notifier()) {
+      // Asleep, it would be woken at once and take the CPU again. A yield may last a time slice, so
+      // it needs others that can stand in.
+      if (Core::is_shared && sleepers<Side>().has_sleepers()) yield_cpu();
+      return false;
+    }
     spin_record& spins = spins_[static_cast<std::size_t>(Side)];
     if (Side == side::producer) {
       give_head_start(capacity());

@@ -64,12 +64,9 @@ class event_count {
 
   /// Whether the last wake-up came from the calling thread's CPU. The next notifier then probably
   /// needs this CPU too, and a spin would only keep it waiting.
-  [[nodiscard]] bool shares_cpu_with_notifier() noexcept {
+  [[nodiscard]] bool shares_cpu_with_notifier() const noexcept {
     const std::int16_t cpu = notifier_cpu_.load(relaxed);
-    if (cpu < 0) return false;
-    if (cpu == current_cpu()) return true;
-    notifier_cpu_.store(-1, relaxed);
-    return false;
+    return cpu >= 0 && cpu == current_cpu();
   }
 
   /// Call after changing the condition. If it returns false, later waiters see the change.

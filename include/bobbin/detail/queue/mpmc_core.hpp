@@ -21,6 +21,7 @@
 #include "bobbin/alignment.hpp"
 #include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/platform/atomic.hpp"
+#include "bobbin/detail/platform/cache.hpp"
 #include "bobbin/detail/platform/clock.hpp"
 #include "bobbin/detail/queue/storage.hpp"
 #include "bobbin/detail/sync/asymmetric_fence.hpp"
@@ -31,6 +32,10 @@ namespace bobbin::detail {
 /// line for a run of operations. Longer raises throughput and the tail of the latency.
 inline constexpr nanoseconds contention_pause = std::chrono::microseconds(2);
 
+/// The slots of a small queue are spread over up to this many bytes, since its two ends are never
+/// far apart and would share a cache line.
+inline constexpr std::size_t spread_bytes = 1024;
+
 template <class T, std::size_t Capacity>
 class mpmc_core : immovable {
  public:
@@ -38,11 +43,11 @@ class mpmc_core : immovable {
   static constexpr bool is_shared = true;
 
   mpmc_core(std::size_t capacity, fence_mode /*mode*/)
-      : closed_bit_(closed_bit_for(capacity)), slots_(capacity) {
+      : geometry_(geometry_for(capacity)), slots_(capacity * geometry_.stride) {
     // The first lap is the last before positions wrap, so that every test crosses that point.
     const std::size_t first = 0 - lap();
     for (std::size_t index = 0; index < capacity; ++index) {
-      slots_.data()[index].stamp.store(first + index, relaxed);
+      slot_at(index).stamp.store(first + index, relaxed);
     }
     tail_.value.store(first, relaxed);
     head_.value.store(first, relaxed);
@@ -122,7 +127,7 @@ class mpmc_core : immovable {
     return (tail_.value.load(acquire) & closed_bit()) != 0;
   }
 
-  [[nodiscard]] std::size_t capacity() const noexcept { return slots_.size(); }
+  [[nodiscard]] std::size_t capacity() const noexcept { return shape().capacity; }
 
   /// Counts claims, so it includes pushes that are under way.
   [[nodiscard]] std::size_t size() const noexcept {
@@ -147,22 +152,34 @@ class mpmc_core : immovable {
   static constexpr std::size_t free_turn = 0;
   static constexpr std::size_t full_turn = 1;
 
-  static constexpr std::size_t closed_bit_for(std::size_t capacity) noexcept {
-    return std::bit_ceil(capacity);
+  static constexpr bool is_fixed = Capacity != std::dynamic_extent;
+
+  struct geometry {
+    std::size_t capacity;
+    std::size_t closed_bit;
+    std::size_t stride;  ///< From one slot that is used to the next.
+  };
+
+  static constexpr geometry geometry_for(std::size_t capacity) noexcept {
+    constexpr std::size_t per_line = (cache_line + sizeof(slot) - 1) / sizeof(slot);
+    return {capacity, std::bit_ceil(capacity),
+            std::clamp<std::size_t>(spread_bytes / sizeof(slot) / capacity, 1, per_line)};
   }
-  [[nodiscard]] std::size_t closed_bit() const noexcept {
-    if constexpr (Capacity == std::dynamic_extent) {
-      return closed_bit_;
+  [[nodiscard]] BOBBIN_ALWAYS_INLINE geometry shape() const noexcept {
+    if constexpr (is_fixed) {
+      constexpr geometry fixed = geometry_for(Capacity);
+      return fixed;
     } else {
-      return closed_bit_for(Capacity);
+      return geometry_;
     }
   }
+  [[nodiscard]] std::size_t closed_bit() const noexcept { return shape().closed_bit; }
   [[nodiscard]] std::size_t lap() const noexcept { return 2 * closed_bit(); }
   [[nodiscard]] std::size_t index(std::size_t position) const noexcept {
     return position & (closed_bit() - 1);
   }
   [[nodiscard]] slot& slot_at(std::size_t position) const noexcept {
-    return slots_.data()[index(position)];
+    return slots_.data()[index(position) * shape().stride];
   }
   [[nodiscard]] std::size_t next(std::size_t position) const noexcept {
     return index(position) + 1 == capacity() ? position - index(position) + lap() : position + 1;
@@ -232,10 +249,10 @@ class mpmc_core : immovable {
     return drained ? queue_status::closed : queue_status::empty;
   }
 
-  const std::size_t closed_bit_;
+  const geometry geometry_;
   /// Repeats the closed bit, so that idle consumers leave the tail's line to the producers.
   atomic<bool> sealed_{false};
-  cell_array<slot, Capacity> slots_;
+  cell_array<slot, is_fixed ? Capacity * geometry_for(Capacity).stride : Capacity> slots_;
   padded<atomic<std::size_t>> tail_;
   padded<atomic<std::size_t>> head_;
   padded<atomic<std::size_t>> streak_start_;

@@ -24,6 +24,7 @@
 #include "bobbin/alignment.hpp"
 #include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/platform/atomic.hpp"
+#include "bobbin/detail/platform/cache.hpp"
 #include "bobbin/detail/queue/spsc_cursor.hpp"
 #include "bobbin/detail/queue/spsc_layout.hpp"
 #include "bobbin/detail/queue/storage.hpp"
@@ -236,7 +237,8 @@ class spsc_core : immovable {
     explicit side_state(segment first) noexcept : cursor(first) {}
 
     atomic<std::size_t> position{first_position};
-    std::size_t owned_end = first_position;  ///< The side's slots reach at least this far.
+    /// The side's slots reach at least this far. Apart from `position`, which the other side polls.
+    alignas(cache_line) std::size_t owned_end = first_position;
     spsc_cursor<T, Layout> cursor;
     /// Where the producer's loan ends; where the consumer's streak starts.
     std::size_t mark = first_position;

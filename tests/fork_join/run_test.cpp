@@ -206,6 +206,22 @@ TEST(Run, ASleepingPoolRunsItsSharesSideBySide) {
   }
 }
 
+TEST(Run, AShareThatBlocksHoldsUpNoOther) {
+  for (const size_t threads : {2U, 3U}) {
+    fork_join_pool pool(threads);
+    for (size_t shares = threads; shares <= 3 * threads; ++shares) {
+      for (size_t slow = 0; slow < shares; ++slow) {
+        std::atomic<size_t> finished{0};
+        run(pool, shares, [&](size_t share, size_t /*slot*/) {
+          if (share == slow) yield_until([&] { return finished == shares - 1; });
+          ++finished;
+        });
+        EXPECT_EQ(finished, shares);
+      }
+    }
+  }
+}
+
 TEST(Run, NoWakeUpIsLostToWorkersThatAreFallingAsleep) {
   fork_join_pool pool({.threads = 3, .wait = no_spin});
   for (size_t lap = 0; lap < 300; ++lap) {

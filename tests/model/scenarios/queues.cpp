@@ -124,7 +124,7 @@ SCENARIO(ChangesOfFenceModeLoseNoWakeUp, 20000) {
   const auto raise = [&](atomic<int>& count, int last) {
     for (int next = 1; next <= last; ++next) {
       count.store(next, relaxed);
-      event.notify();
+      choose(8) == 0 ? event.interrupt() : event.notify();
     }
   };
   const auto follow = [&](const atomic<int>& count, int last) {

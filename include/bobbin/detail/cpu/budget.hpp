@@ -37,7 +37,7 @@ class recent_quota {
 }
 
 /// For a pool whose option `threads` is this. Reading the quota takes as long as starting two
-/// threads, so an earlier reading serves where it only decides who spins.
+/// threads, so an earlier reading serves where it affects speed alone.
 [[nodiscard]] inline std::size_t cpus_for_pool(std::size_t threads) {
   const auto read = [] { return read_cpu_quota(""); };
   return allowed_cpus_within(

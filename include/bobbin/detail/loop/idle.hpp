@@ -32,7 +32,8 @@ struct worker_bed : roster::bed {
 
 /// Whether a worker can spin without taking a CPU from a thread that has work. The first workers
 /// get the CPUs, since they have a loop's first cells. One CPU is left to each caller from outside,
-/// and one for the next to come, unless the loops that the worker serves are called by a task.
+/// or to the next to come if there is none, unless the loops that the worker serves are called by a
+/// task.
 [[nodiscard]] inline bool has_core(loop_scheduler& loops, lane& self) noexcept {
   lane::history& recent = self.recent();
   const auto fits_beside = [&](std::size_t others) { return self.slot + others <= loops.cpus(); };

@@ -1,7 +1,8 @@
 // A loop's units of work, and how threads claim them.
 //
 // The units are dealt out in equal ranges to cells, one for each thread. A thread drains its own
-// cell and then the others', so a dispatch has no word that every worker writes.
+// cell and then the others', so a dispatch has no word that every worker writes. What would be the
+// caller's first claim is reserved for it.
 //
 // The record outlives its loops, and its owner never resets the cells. Each loop has a `base`
 // ticket above all earlier tickets, and a cell's count of claims is how far it stands above that.
@@ -57,8 +58,8 @@ struct job_view {
   job_shape shape;
   std::uint32_t per_cell = shape.units / shape.width;
   std::uint32_t longer_cells = shape.units % shape.width;
-  /// The first units are the caller's without a claim, and in no cell.
-  std::uint32_t reserved = claim_size(shape.batch, per_cell, end(0));
+  /// The first units of cell 0, which are the caller's without a claim.
+  std::uint32_t reserved = claim_size(shape.batch, end(0), end(0));
 };
 
 struct unit_range {
@@ -130,7 +131,7 @@ class job : immovable {
     const std::uint32_t length = view.end(cell) - begin;
     if (length == 0) return {};
     const unit_range got = draw(cells_[cell].claimed, view, length, [&](std::uint32_t left) {
-      return error_.is_set() ? left : claim_size(batch, view.per_cell, left);
+      return error_.is_set() ? left : claim_size(batch, cell == 0 ? view.end(0) : length, left);
     });
     return {begin + got.first, begin + got.last};
   }

@@ -20,7 +20,7 @@ inline constexpr nanoseconds claim_time = std::chrono::microseconds(2);
 /// short uneven loop, and move more of an even one's data between cores.
 inline constexpr std::uint32_t smallest_claims_per_batch = 16;
 
-/// How many units to claim of the `left` in a cell of about `length`.
+/// How many units to claim of the `left` in a cell of `length`; never more than `batch`.
 [[nodiscard]] constexpr std::uint32_t claim_size(std::uint32_t batch, std::uint32_t length,
                                                  std::uint32_t left) noexcept {
   if (batch >= length) return left;

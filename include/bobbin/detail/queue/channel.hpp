@@ -186,7 +186,9 @@ class channel : immovable {
     if (parks && sleepers<Side>().shares_cpu_with_notifier()) {
       // Asleep, it would be woken at once and take the CPU again. A yield may last a time slice, so
       // it needs others that can stand in.
-      if (Core::is_shared && sleepers<Side>().has_sleepers()) yield_cpu();
+      if (Core::is_shared && limit.is_never() && sleepers<Side>().has_sleepers() && !ready()) {
+        yield_cpu();
+      }
       return false;
     }
     spin_record& spins = spins_[static_cast<std::size_t>(Side)];

@@ -62,11 +62,14 @@ class event_count {
     }
   }
 
-  /// Whether the last wake-up came from the calling thread's CPU. The next notifier then probably
-  /// needs this CPU too, and a spin would only keep it waiting.
-  [[nodiscard]] bool shares_cpu_with_notifier() const noexcept {
+  /// Whether the last notify() that woke anybody came from the calling thread's CPU. The next
+  /// notifier then probably needs this CPU too, and a spin would only keep it waiting.
+  [[nodiscard]] bool shares_cpu_with_notifier() noexcept {
     const std::int16_t cpu = notifier_cpu_.load(relaxed);
-    return cpu >= 0 && cpu == current_cpu();
+    if (cpu < 0) return false;
+    if (cpu == current_cpu()) return true;
+    notifier_cpu_.store(-1, relaxed);  // Some systems answer from the kernel, so it asks only once.
+    return false;
   }
 
   /// Call after changing the condition. If it returns false, later waiters see the change.
@@ -99,7 +102,6 @@ class event_count {
       // Release: pairs with withdraw().
     } while (!state_.compare_exchange_weak(state, state + woken * (one_signalled - one_sleeper),
                                            release, relaxed));
-    notifier_cpu_.store(static_cast<std::int16_t>(current_cpu()), relaxed);
     rouse(static_cast<std::uint32_t>(count >= all_sleepers ? all_sleepers : woken));
   }
 
@@ -124,6 +126,7 @@ class event_count {
   /// One call, so that a caller's loop keeps its variables in registers.
   BOBBIN_NOINLINE void notify_slowly(std::size_t count) noexcept {
     if (confirm_sleepers()) {
+      notifier_cpu_.store(static_cast<std::int16_t>(current_cpu()), relaxed);
       wake(count);
     } else if (most_quiet_ != 0) {
       count_quiet_notice();

@@ -8,7 +8,7 @@
 #include "bobbin/detail/platform/cache.hpp"
 #include "bobbin/detail/platform/park.hpp"
 #include "bobbin/detail/sync/spin_lock.hpp"
-#include "bobbin/detail/sync/spin_record.hpp"
+#include "bobbin/detail/sync/task_wait.hpp"
 
 namespace bobbin::detail {
 

@@ -13,7 +13,7 @@
 #include "bobbin/detail/platform/atomic.hpp"
 #include "bobbin/detail/sync/event_count.hpp"
 #include "bobbin/detail/sync/head_start.hpp"
-#include "bobbin/detail/sync/spin_record.hpp"
+#include "bobbin/detail/sync/task_wait.hpp"
 #include "bobbin/detail/task/queue_set.hpp"
 #include "bobbin/priority.hpp"
 #include "bobbin/queue_status.hpp"

@@ -14,7 +14,7 @@
 #include "bobbin/detail/failure.hpp"
 #include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/platform/park.hpp"
-#include "bobbin/detail/sync/spin_record.hpp"
+#include "bobbin/detail/sync/task_wait.hpp"
 #include "bobbin/detail/task/block_cache.hpp"
 #include "bobbin/detail/task/task.hpp"
 #include "bobbin/errors.hpp"

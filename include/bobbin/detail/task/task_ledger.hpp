@@ -8,7 +8,7 @@
 #include "bobbin/alignment.hpp"
 #include "bobbin/detail/platform/atomic.hpp"
 #include "bobbin/detail/sync/event_count.hpp"
-#include "bobbin/detail/sync/spin_record.hpp"
+#include "bobbin/detail/sync/task_wait.hpp"
 #include "bobbin/detail/task/admission.hpp"
 
 namespace bobbin::detail {

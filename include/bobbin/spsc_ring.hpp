@@ -31,10 +31,7 @@ class spsc_ring
       : spsc_ring::item_queue(Capacity) {}
 
   /// Consumer: the next item, in place, or null if there is none.
-  [[nodiscard]] BOBBIN_ALWAYS_INLINE T* front() noexcept {
-    T* const next = this->core().front();
-    return BOBBIN_EXPECT(next != nullptr, true) ? next : nullptr;
-  }
+  [[nodiscard]] BOBBIN_ALWAYS_INLINE T* front() noexcept { return this->core().front(); }
 
   /// Consumer: destroys the next item. Does nothing if there is none.
   BOBBIN_ALWAYS_INLINE void pop_front() noexcept {

@@ -24,7 +24,6 @@
 #include "bobbin/alignment.hpp"
 #include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/platform/atomic.hpp"
-#include "bobbin/detail/platform/cache.hpp"
 #include "bobbin/detail/queue/spsc_cursor.hpp"
 #include "bobbin/detail/queue/spsc_layout.hpp"
 #include "bobbin/detail/queue/storage.hpp"
@@ -237,8 +236,7 @@ class spsc_core : immovable {
     explicit side_state(segment first) noexcept : cursor(first) {}
 
     atomic<std::size_t> position{first_position};
-    /// The side's slots reach at least this far. Apart from `position`, which the other side polls.
-    alignas(cache_line) std::size_t owned_end = first_position;
+    std::size_t owned_end = first_position;  ///< The side's slots reach at least this far.
     spsc_cursor<T, Layout> cursor;
     /// Where the producer's loan ends; where the consumer's streak starts.
     std::size_t mark = first_position;

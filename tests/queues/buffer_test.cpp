@@ -53,7 +53,9 @@ struct writer {
 struct reader {
   std::size_t borrow(std::size_t most) {
     std::size_t count = 0;
-    for (const auto part : source.data(most)) count += check(part);
+    // Either all of a bounded loan, or the start of a whole one.
+    for (const auto part : most % 2 == 0 ? source.data(most) : source.data())
+      count += check(part.first(std::min(part.size(), most - count)));
     source.consume(count);
     return count;
   }

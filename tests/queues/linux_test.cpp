@@ -59,13 +59,12 @@ void expect_calls_to_wake(const test_thread& waiter, policy waits,
                           const std::function<void()>& release) {
   if (waits != policy::spin) waiter.wait_until_asleep();
   // The allocator's first use on a thread maps memory, and some test items allocate.
-  auto calls = system_calls_of(release, [] { ::operator delete(::operator new(1)); });
+  const auto calls = system_calls_of(release, [] { ::operator delete(::operator new(1)); });
   if (!calls) {
     release();
     GTEST_SKIP() << cannot_watch;
   }
   if (waits == policy::park) {
-    std::erase(*calls, SYS_getcpu);  // Where the C library has no faster way.
     EXPECT_FALSE(calls->empty());
     EXPECT_EQ(*calls, std::vector<long>(calls->size(), SYS_futex));
   } else {

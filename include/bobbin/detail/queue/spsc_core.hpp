@@ -130,9 +130,7 @@ class spsc_core : immovable {
   [[nodiscard]] BOBBIN_ALWAYS_INLINE T* front() noexcept {
     const std::size_t position = consumer_.position.load(relaxed);
     segment at = consumer_.cursor.at();
-    if (supply(at, position) == 0) [[unlikely]] {
-      return nullptr;
-    }
+    if (supply(at, position) == 0) return nullptr;
     return Layout::items(at) + consumer_.cursor.offset(position);
   }
 

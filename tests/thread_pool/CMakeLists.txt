@@ -1,6 +1,6 @@
 bobbin_add_test(thread_pool_test
   fixtures.cpp submit_test.cpp overload_test.cpp nested_test.cpp
-  chain_test.cpp shutdown_test.cpp stress_test.cpp memory_test.cpp
+  chain_test.cpp shutdown_test.cpp stress_test.cpp memory_test.cpp waiting_test.cpp
   $<$<PLATFORM_ID:Linux>:linux_test.cpp>)
 target_link_libraries(thread_pool_test PRIVATE bobbin_test_support)
 

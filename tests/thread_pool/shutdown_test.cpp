@@ -125,17 +125,29 @@ TEST(CancelPending, NeverLooksLikeSuccessAndLeavesThePoolUsable) {
   EXPECT_EQ(thrown_by(group), "nothing");
 }
 
+// Tasks with nothing to destroy are dropped in batches, which must end at any other task.
 TEST(CancelPending, ADroppedTasksDestructorMayWaitForAnother) {
+  using adding = std::function<void(task_group & others, std::shared_ptr<task_group> owner)>;
   thread_pool pool(1);
-  on_a_worker(pool, [&] {
-    std::atomic<int> runs{0};
-    auto group = std::make_shared<task_group>(pool);
-    task_group& same = *group;
-    pool.post(job([owner = std::move(group)] {}));
-    same.run(counting(runs));
-    EXPECT_EQ(pool.cancel_pending(), 2U);
-    EXPECT_EQ(runs, 0);
-  });
+  const std::array<adding, 3> ways{
+      [&](task_group&, auto owner) { pool.post([owner = std::move(owner)] {}); },
+      [&](task_group&, auto owner) { pool.submit([owner = std::move(owner)] {}); },
+      [](task_group& others, auto owner) { others.run([owner = std::move(owner)] {}); }};
+  const auto never_run = [] { ADD_FAILURE() << "a cancelled task ran"; };
+  for (const adding& add : ways) {
+    for (const std::size_t earlier : {0U, 1U, 31U, 32U, 100U}) {
+      on_a_worker(pool, [&] {
+        task_group others(pool);
+        auto owner = std::make_shared<task_group>(pool);
+        task_group& awaited = *owner;
+        for (std::size_t count = 0; count < earlier; ++count) pool.post(never_run);
+        add(others, std::move(owner));
+        pool.post(never_run);
+        awaited.run(never_run);
+        EXPECT_EQ(pool.cancel_pending(), earlier + 3);
+      });
+    }
+  }
 }
 
 #if BOBBIN_HAS_STOP_TOKEN

@@ -226,6 +226,27 @@ SCENARIO(AdmissionWakesSubmitters, 3000) {
   CHECK(runs == 3);
 }
 
+// Tasks with nothing to destroy are dropped in one batch.
+SCENARIO(CancellingWakesEverySubmitter, 2000) {
+  latch started;
+  latch admitted(2);
+  thread_pool pool = make_strict_pool(1, 2);
+  pool.post(action([&] {
+    started.arrive();
+    admitted.wait();
+  }));
+  started.wait();
+  for (int posted = 0; posted < 2; ++posted) pool.post([] {});
+  const auto submit = [&] {
+    pool.post(action(dawdle));
+    admitted.arrive();
+  };
+  const thread first(submit);
+  const thread second(submit);
+  maybe_let_others_settle();
+  CHECK(pool.cancel_pending() == 2);
+}
+
 // The wake-up for the only room may go to the submitter whose time is up.
 SCENARIO(TimeoutSwallowsNoRoom, 5000) {
   latch queued;

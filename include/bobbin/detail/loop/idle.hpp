@@ -11,6 +11,7 @@
 #include "bobbin/detail/loop/loop_scheduler.hpp"
 #include "bobbin/detail/loop/pacing.hpp"
 #include "bobbin/detail/platform/current_cpu.hpp"
+#include "bobbin/detail/sync/cpu_loan.hpp"
 #include "bobbin/detail/sync/wait.hpp"
 
 namespace bobbin::detail {
@@ -133,7 +134,9 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
       if (std::exchange(recent.saw_activity, false)) recent.since_activity.lap();
       return rest_without_core(loops, self, policy.spin(), is_wanted);
     }
-    if (is_in_the_way && !loops.survey(self).has_work) {
+    const bool must_give_back = loops.shares_workers() && cpu_loan::is_lent_here();
+    if (must_give_back && linger(loops, self, policy.spin(), is_wanted)) return;
+    if ((is_in_the_way || must_give_back) && !loops.survey(self).has_work) {
       // A doze lets the system move this worker. If it cannot, as with a pinned one, it moves the
       // caller only once it sees two threads that want this CPU.
       if (doze(loops, self, is_wanted) || current_cpu() != waker_cpu) return;

@@ -5,10 +5,14 @@
 #include <algorithm>
 #include <chrono>
 #include <concepts>
+#include <cstddef>
+#include <utility>
 
 #include "bobbin/backoff.hpp"
+#include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/platform/clock.hpp"
 #include "bobbin/detail/platform/thread_slot.hpp"
+#include "bobbin/detail/sync/cpu_loan.hpp"
 #include "bobbin/detail/sync/spin_record.hpp"
 #include "bobbin/detail/sync/wait.hpp"
 
@@ -48,14 +52,56 @@ class task_spins {
   nanoseconds resume_at_ = nanoseconds::min();
 };
 
+/// What one thread has submitted. With several tasks to wait for, a worker may want its CPU.
+class task_batch {
+ public:
+  void count_task() noexcept { ++added_; }
+
+  /// Call as a wait starts. The batch is what the thread last added between two waits.
+  [[nodiscard]] bool has_several_tasks() noexcept {
+    if (added_ != 0) {
+      has_several_ = std::exchange(added_, 0) > 1;
+      spin_left_ = first_task_spin;
+    }
+    return has_several_;
+  }
+
+  /// All waits for a batch share one first spin, since each of them may be short.
+  template <std::predicate Ready>
+  [[nodiscard]] bool first_spin(Ready&& ready) {
+    if (spin_left_ <= nanoseconds::zero()) return ready();
+    const stopwatch watch;
+    const bool is_ready = spin_until(ready, spin_left_, {}, 1);  // A look may be slow.
+    spin_left_ -= watch.elapsed();
+    return is_ready;
+  }
+
+ private:
+  std::size_t added_ = 0;
+  bool has_several_ = false;
+  nanoseconds spin_left_{};
+};
+
 /// As wait_until().
 template <sleep_site Site, std::predicate Ready>
 bool wait_for_tasks(wait_policy policy, Site& site, Ready&& ready, deadline limit = {}) {
-  if (policy.parks() && policy.spin() > first_task_spin) {
-    if (this_thread_value<task_spins>().spin(ready, policy.spin(), limit)) return true;
-    policy = park_wait{.spin = {}};
+  const nanoseconds time = policy.spin();
+  if (!policy.parks() || time <= first_task_spin) return wait_until(policy, site, ready, limit);
+
+  const auto sleep = [&] { return wait_until(park_wait{.spin = {}}, site, ready, limit); };
+  const auto keep_cpu = [&] {
+    return this_thread_value<task_spins>().spin(ready, time, limit) || sleep();
+  };
+  auto& batch = this_thread_value<task_batch>();
+  // A loan may outlast a deadline.
+  cpu_loan* const loan = batch.has_several_tasks() && limit.is_never() ? cpu_loan::here() : nullptr;
+  if (loan == nullptr) return keep_cpu();
+  if (!loan->has_debt()) {
+    return batch.first_spin(ready) || loan->lend_until(ready, time - first_task_spin) || sleep();
   }
-  return wait_until(policy, site, ready, limit);
+  const stopwatch watch;
+  const scope_guard pay([&] { loan->pay(watch.elapsed()); });
+  return keep_cpu();
 }
 
 }  // namespace bobbin::detail

@@ -40,12 +40,13 @@ concept sleep_site = requires(Site& site) {
 
 /// Looks at `ready` for up to `time` without leaving the CPU, and at least once.
 template <std::predicate Ready>
-[[nodiscard]] bool spin_until(Ready&& ready, nanoseconds time, deadline limit = {}) {
+[[nodiscard]] bool spin_until(Ready&& ready, nanoseconds time, deadline limit = {},
+                              int looks_per_reading = looks_per_clock_reading) {
   if (ready()) return true;
   if (time <= nanoseconds::zero()) return false;
   const stopwatch watch;
   for (nanoseconds spent{}; spent < time && !limit.has_passed(); spent = watch.elapsed()) {
-    for (int look = 0; look < looks_per_clock_reading; ++look) {
+    for (int look = 0; look < looks_per_reading; ++look) {
       spent < eager_spin ? cpu_brief_pause() : cpu_pause();
       if (ready()) return true;
     }

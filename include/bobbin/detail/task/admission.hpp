@@ -47,6 +47,7 @@ class admission {
     if (status == queue_status::success) [[likely]] {
       admitted_.store(admitted_.load(relaxed) + 1, relaxed);
       then();
+      this_thread_value<task_batch>().count_task();
     }
     return status;
   }
@@ -62,12 +63,13 @@ class admission {
     queue_status status = queue_status::full;
     const auto attempt = [&] { return (status = try_enter()) != queue_status::full; };
     if (!limit.has_passed()) give_head_start(capacity_);
+    this_thread_value<task_batch>().count_task();  // Else this wait would seem to be for one.
     site here{*this};
     return wait_for_tasks(policy, here, attempt, limit) ? status : queue_status::timeout;
   }
 
-  /// Call after taking a task out of a queue for tasks from outside, which gave back its room.
-  void note_room() noexcept { waiting_.notify_after_lock(1); }
+  /// Call after taking tasks out of a queue for tasks from outside, which gave back their room.
+  void note_room(std::size_t tasks) noexcept { waiting_.notify_after_lock(tasks); }
 
   /// Gives back the room of a task that was never queued.
   void withdraw() noexcept {

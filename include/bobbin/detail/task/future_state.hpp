@@ -194,6 +194,7 @@ class submitted_task final : public future_state<R>, public recycled<submitted_t
   template <class... Parts>
   explicit submitted_task(executor& pool, Parts&&... parts) : future_state<R>(pool) {
     std::construct_at(&call_.value, std::in_place, std::forward<Parts>(parts)...);
+    this->is_inert = std::is_trivially_destructible_v<Call>;
   }
 
   void run(executor& pool) noexcept override {

@@ -6,6 +6,7 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <type_traits>
 #include <utility>
 
 #include "bobbin/detail/failure.hpp"
@@ -126,6 +127,7 @@ class group_task final : public group_member, public recycled<group_task<Call>> 
   template <class... Parts>
   group_task(executor& /*pool*/, group_state& group, Parts&&... parts) : group_(group) {
     std::construct_at(&call_.value, std::in_place, std::forward<Parts>(parts)...);
+    is_inert = std::is_trivially_destructible_v<Call>;
   }
 
   void run(executor& pool) noexcept override {

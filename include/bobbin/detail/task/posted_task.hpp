@@ -3,6 +3,7 @@
 
 #include <coroutine>
 #include <exception>
+#include <type_traits>
 #include <utility>
 
 #include "bobbin/detail/failure.hpp"
@@ -17,7 +18,9 @@ class posted_task final : public task, public recycled<posted_task<Call>> {
  public:
   template <class... Parts>
   explicit posted_task(executor& /*pool*/, Parts&&... parts)
-      : call_(std::in_place, std::forward<Parts>(parts)...) {}
+      : call_(std::in_place, std::forward<Parts>(parts)...) {
+    is_inert = std::is_trivially_destructible_v<Call>;
+  }
 
   void run(executor& pool) noexcept override {
     if (std::exception_ptr error = capture_exception([&] { static_cast<void>(call_(pool)); })) {

@@ -27,6 +27,7 @@ class task : public list_links<task>, immovable {
   task_queue* home = nullptr;       ///< Where it waits; fixed at admission.
   bool is_queued = false;           ///< Guarded by the queue.
   bool is_doomed = false;           ///< Guarded by the queue: whoever takes it must cancel it.
+  bool is_inert = false;            ///< cancel() runs none of the user's code.
 
  protected:
   task() = default;

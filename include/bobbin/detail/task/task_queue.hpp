@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <span>
+#include <utility>
 
 #include "bobbin/alignment.hpp"
 #include "bobbin/detail/intrusive_list.hpp"
@@ -89,16 +91,27 @@ class task_queue {
     collect();
     std::size_t count = 0;
     for (task* each = ready_.tasks.front(); each != nullptr; each = each->next) {
+      fetch_ahead_of(*each);
       if (!std::exchange(each->is_doomed, true)) ++count;
     }
     return count;
   }
 
-  [[nodiscard]] task* pop_doomed() noexcept {
-    return pop([this] {
-      task* const oldest = ready_.tasks.front();
-      return oldest != nullptr && oldest->is_doomed ? oldest : nullptr;
-    });
+  /// Takes the oldest tasks that are doomed, and returns the part of `room` that it filled. Only
+  /// the last may run the user's code when it is cancelled, since that code may wait for another
+  /// task.
+  [[nodiscard]] std::span<task*> pop_doomed(std::span<task*> room) noexcept {
+    const std::lock_guard hold(ready_.lock);
+    std::size_t count = 0;
+    for (task* oldest = ready_.tasks.front();
+         count < room.size() && oldest != nullptr && oldest->is_doomed;
+         oldest = ready_.tasks.front()) {
+      room[count++] = oldest;
+      unlink(*oldest);
+      if (!oldest->is_inert) break;
+    }
+    if (count != 0) count_taken(count);
+    return room.first(count);
   }
 
  private:
@@ -124,18 +137,30 @@ class task_queue {
     const std::lock_guard hold(ready_.lock);
     task* const chosen = choose();
     if (chosen == nullptr) return nullptr;
-    if (chosen->lookahead != nullptr) {
-      prefetch_for_write(chosen->lookahead);
-      prefetch_for_write(chosen->lookahead, cache_line);
-    }
-    ready_.tasks.remove(*chosen);
-    chosen->is_queued = false;
-    ready_.taken.store(ready_.taken.load(relaxed) + 1, relaxed);
-    if (ready_.tasks.empty()) ready_.has_tasks.store(false, relaxed);
+    unlink(*chosen);
+    count_taken(1);
     return chosen;
   }
 
-  /// Needs the lock of ready_.
+  static void fetch_ahead_of(const task& current) noexcept {
+    if (current.lookahead == nullptr) return;
+    prefetch_for_write(current.lookahead);
+    prefetch_for_write(current.lookahead, cache_line);
+  }
+
+  // The rest need the lock of ready_.
+
+  void unlink(task& chosen) noexcept {
+    fetch_ahead_of(chosen);
+    ready_.tasks.remove(chosen);
+    chosen.is_queued = false;
+  }
+
+  void count_taken(std::size_t count) noexcept {
+    ready_.taken.store(ready_.taken.load(relaxed) + count, relaxed);
+    if (ready_.tasks.empty()) ready_.has_tasks.store(false, relaxed);
+  }
+
   void collect() noexcept {
     if (!inbox_.has_tasks.load(relaxed)) return;
     const std::lock_guard hold(inbox_.lock);

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <exception>
 #include <functional>
 #include <optional>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -25,6 +27,9 @@
 #include "bobbin/queue_status.hpp"
 
 namespace bobbin::detail {
+
+/// Tasks that cancel_pending() takes in one locking. More keep workers waiting for longer.
+inline constexpr std::size_t cancel_batch = 32;
 
 // How long a request for room waits. The third kind is a callable that gives a deadline.
 struct no_waiting {};
@@ -231,17 +236,19 @@ class task_scheduler final : public executor {
     return ledger_.wait_idle(loops_.policy(), limit);
   }
 
-  /// Dooms all before it drops any, and drops them one by one from their queues: a destructor
-  /// that runs meanwhile may wait for another of them.
+  /// Dooms all before it drops any, and leaves each in its queue until its turn: a destructor that
+  /// runs meanwhile may wait for another of them.
   std::size_t cancel_pending() noexcept {
     if (origin().is_inherited()) return 0;
     std::size_t count = doom_dormant();
     queues_.for_each([&](task_queue& queue) { count += queue.doom_all(); });
     std::size_t dropped = 0;
+    std::array<task*, cancel_batch> room{};
     queues_.for_each([&](task_queue& queue) {
-      for (; task* doomed = queue.pop_doomed(); ++dropped) {
-        note_taken(&queue);
-        doomed->cancel();
+      for (std::span<task*> doomed; !(doomed = queue.pop_doomed(room)).empty();) {
+        note_taken(&queue, doomed.size());
+        for (task* each : doomed) each->cancel();
+        dropped += doomed.size();
       }
     });
     ledger_.count_drops(dropped);
@@ -261,8 +268,8 @@ class task_scheduler final : public executor {
     return status == queue_status::success;
   }
 
-  void note_taken(const task_queue* home) noexcept {
-    if (queues_.is_outside(home)) admission_.note_room();
+  void note_taken(const task_queue* home, std::size_t tasks = 1) noexcept {
+    if (queues_.is_outside(home)) admission_.note_room(tasks);
   }
 
   void activate(chain_link& link) noexcept {

@@ -14,18 +14,40 @@ namespace {
 
 using namespace std::chrono_literals;
 using detail::cpu_loan;
+using detail::loan_result;
 using detail::task_batch;
 
-TEST(CpuLoan, LastsAsLongAsItsWait) {
-  for (const bool is_ready : {false, true}) {
-    cpu_loan loan;
-    const auto look = [&] {
-      EXPECT_TRUE(loan.is_lent());
-      return is_ready;
+TEST(CpuLoan, LastsUntilTheWaitEnds) {
+  cpu_loan loan;
+  const auto is_lent = [&] { return loan.is_lent(); };
+  EXPECT_EQ(loan.lend_until(is_lent, 1h), loan_result::ready);
+  EXPECT_FALSE(loan.is_lent());
+  EXPECT_EQ(loan.lend_until([] { return false; }, 20us), loan_result::not_ready);
+  EXPECT_FALSE(loan.is_lent());
+}
+
+TEST(CpuLoan, OfAnotherThreadIsNoticedAndLeftStanding) {
+  cpu_loan loan;
+  gate first;
+  gate second;
+  const auto lend_and_stop_at = [&](gate& stop) {
+    int looks = 0;
+    const auto ready = [&] {
+      if (++looks == 2) stop.pass();
+      return looks == 2;
     };
-    EXPECT_EQ(loan.lend_until(look, 20us), is_ready);
-    EXPECT_FALSE(loan.is_lent());
-  }
+    return loan.lend_until(ready, 1h);
+  };
+  test_thread earlier([&] { EXPECT_EQ(lend_and_stop_at(first), loan_result::ready_by_turns); });
+  first.wait_for_arrivals();
+  test_thread later([&] { EXPECT_EQ(lend_and_stop_at(second), loan_result::ready); });
+  second.wait_for_arrivals();
+  first.open();
+  earlier.join();
+  EXPECT_TRUE(loan.is_lent());
+  second.open();
+  later.join();
+  EXPECT_FALSE(loan.is_lent());
 }
 
 TEST(CpuLoan, ALateReturnLeavesADebtThatWaitsPayOff) {

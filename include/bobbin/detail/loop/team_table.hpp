@@ -119,11 +119,17 @@ class team_table : immovable {
   std::uint64_t await(const team_call& call, std::size_t rank, std::uint64_t wanted) noexcept {
     seat& other = seats_[rank];
     std::uint64_t progress = 0;
-    const bool is_in_the_way = call.policy.parks() && other.watchers.shares_cpu_with_notifier();
-    wait_until(is_in_the_way ? park_wait{.spin = {}} : call.policy, other.watchers, [&] {
+    const auto ready = [&] {
       progress = other.progress.load(acquire);  // Acquire: pairs with report().
       return progress >= wanted;
-    });
+    };
+    if (ready()) return progress;
+    if (call.policy.parks() && other.watchers.shares_cpu_with_notifier()) {
+      other.watchers.take_turns(
+          ready, [&] { return wait_until(park_wait{.spin = {}}, other.watchers, ready); });
+    } else {
+      wait_until(call.policy, other.watchers, ready);
+    }
     return progress;
   }
 

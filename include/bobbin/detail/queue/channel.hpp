@@ -180,16 +180,26 @@ class channel : immovable {
     return Side == side::producer ? core_.push_would_wait() : core_.pop_would_wait();
   }
 
-  /// The first part of a wait, which needs no wake-up.
-  template <side Side, class Ready>
-  bool spin_for_side(Ready ready, deadline limit) noexcept {
+  /// For a thread on the CPU that the other side needs.
+  template <side Side, class Ready, class Sleep>
+  bool make_way(Ready ready, deadline limit, Sleep sleep) noexcept {
+    if (!limit.is_never()) return sleep();  // A yield may last a time slice.
+    event_count& site = sleepers<Side>();
+    if (Core::is_shared && site.has_sleepers()) {
+      // Asleep, it would be woken at once and take the CPU again, though others can stand in.
+      if (!ready()) yield_cpu();
+      return sleep();
+    }
+    // A producer that is not waiting would keep the CPU, and its next item would wait for that.
+    if (Side == side::consumer && !cpu_loan::is_lent_here()) return sleep();
+    return site.take_turns(ready, sleep);
+  }
+
+  /// Ends with `sleep`, unless `ready` comes true in a part that needs no wake-up.
+  template <side Side, class Ready, class Sleep>
+  bool wait_for_side(Ready ready, deadline limit, Sleep sleep) noexcept {
     if (parks && sleepers<Side>().shares_cpu_with_notifier()) {
-      // Asleep, it would be woken at once and take the CPU again. A yield may last a time slice, so
-      // it needs others that can stand in.
-      if (Core::is_shared && limit.is_never() && sleepers<Side>().has_sleepers() && !ready()) {
-        yield_cpu();
-      }
-      return false;
+      return make_way<Side>(ready, limit, sleep);
     }
     spin_record& spins = spins_[static_cast<std::size_t>(Side)];
     if (Side == side::producer) {
@@ -198,8 +208,8 @@ class channel : immovable {
       spins.note_success();
       give_head_start(capacity());
     }
-    return parks &&
-           spins.attempt(limit, [&] { return spin_until(ready, park_wait{}.spin, limit); });
+    const auto spin = [&] { return spin_until(ready, park_wait{}.spin, limit); };
+    return (parks && spins.attempt(limit, spin)) || sleep();
   }
 
   template <side Side, class Ready>
@@ -211,8 +221,8 @@ class channel : immovable {
   template <side Side>
   BOBBIN_NOINLINE queue_status await(deadline limit) noexcept {
     const auto ready = [this] { return !would_wait<Side>(); };
-    const bool in_time = !limit.has_passed() &&
-                         (spin_for_side<Side>(ready, limit) || sleep_for_side<Side>(ready, limit));
+    const auto sleep = [&] { return sleep_for_side<Side>(ready, limit); };
+    const bool in_time = !limit.has_passed() && wait_for_side<Side>(ready, limit, sleep);
     return in_time ? queue_status::success : queue_status::timeout;
   }
 
@@ -220,7 +230,7 @@ class channel : immovable {
   template <side Side>
   BOBBIN_NOINLINE queue_status await(const std::stop_token& stop) noexcept {
     const auto ready = [&] { return !would_wait<Side>() || stop.stop_requested(); };
-    if (!spin_for_side<Side>(ready, {})) {
+    wait_for_side<Side>(ready, {}, [&] {
       if constexpr (parks) {
         atomic<bool> is_waking{false};
         // Only now, since a callback takes a lock that all users of the token share.
@@ -236,7 +246,8 @@ class channel : immovable {
       } else {
         sleep_for_side<Side>(ready, {});
       }
-    }
+      return true;
+    });
     return stop.stop_requested() ? queue_status::stopped : queue_status::success;
   }
 #endif

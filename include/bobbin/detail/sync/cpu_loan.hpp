@@ -30,6 +30,12 @@ inline constexpr nanoseconds late_loan = std::chrono::microseconds(500);
 inline constexpr int loan_debt_factor = 32;
 inline constexpr nanoseconds largest_loan_debt = std::chrono::milliseconds(250);
 
+enum class loan_result : std::uint8_t {
+  not_ready,
+  ready,
+  ready_by_turns,  ///< Another thread lent this CPU meanwhile.
+};
+
 class alignas(cache_line) cpu_loan {
  public:
   /// That of the calling thread's CPU; null where the system does not say which that is.
@@ -45,7 +51,19 @@ class alignas(cache_line) cpu_loan {
     return loan != nullptr && loan->is_lent();
   }
 
-  [[nodiscard]] bool is_lent() const noexcept { return is_lent_.load(relaxed); }
+  /// Makes one whole wait: by `lend` if this CPU may be lent, and otherwise by `keep`.
+  template <std::predicate<cpu_loan&> Lend, std::predicate Keep>
+  static bool lend_or_keep(Lend lend, Keep keep) {
+    cpu_loan* const loan = here();
+    if (loan == nullptr) return keep();
+    if (!loan->has_debt()) return lend(*loan);
+    const stopwatch watch;
+    const bool is_ready = keep();
+    loan->pay(watch.elapsed());
+    return is_ready;
+  }
+
+  [[nodiscard]] bool is_lent() const noexcept { return lender_.load(relaxed) != nullptr; }
   [[nodiscard]] bool has_debt() const noexcept { return debt_.load(relaxed) > 0; }
 
   /// Call when a yield has taken this long.
@@ -57,19 +75,21 @@ class alignas(cache_line) cpu_loan {
 
   /// As spin_until(), but it yields between looks.
   template <std::predicate Ready>
-  [[nodiscard]] bool lend_until(Ready&& ready, nanoseconds time) {
-    bool is_ready = false;
+  [[nodiscard]] loan_result lend_until(Ready&& ready, nanoseconds time) {
+    bool is_ready = ready();
     stopwatch watch;
-    for (nanoseconds spent{}; !is_ready && spent < time;) {
-      is_lent_.store(true, relaxed);
+    const void* const self = &watch;
+    for (nanoseconds spent{}; !is_ready && spent < time; is_ready = ready()) {
+      lender_.store(self, relaxed);
       yield_cpu();
       const nanoseconds away = watch.lap();
       note_return(away);
       spent += away;
-      is_ready = ready();
     }
-    is_lent_.store(false, relaxed);
-    return is_ready;
+    const bool was_alone = lender_.load(relaxed) == self;
+    if (was_alone) lender_.store(nullptr, relaxed);
+    if (!is_ready) return loan_result::not_ready;
+    return was_alone ? loan_result::ready : loan_result::ready_by_turns;
   }
 
  private:
@@ -78,8 +98,8 @@ class alignas(cache_line) cpu_loan {
                 relaxed);
   }
 
-  atomic<bool> is_lent_{false};
-  atomic<std::int32_t> debt_{0};  ///< In nanoseconds.
+  atomic<const void*> lender_{nullptr};  ///< Tells the latest from any other.
+  atomic<std::int32_t> debt_{0};         ///< In nanoseconds.
 };
 
 }  // namespace bobbin::detail

@@ -22,6 +22,7 @@
 #include "bobbin/detail/platform/current_cpu.hpp"
 #include "bobbin/detail/platform/park.hpp"
 #include "bobbin/detail/sync/asymmetric_fence.hpp"
+#include "bobbin/detail/sync/cpu_loan.hpp"
 #include "bobbin/detail/sync/wait.hpp"
 
 namespace bobbin::detail {
@@ -68,8 +69,19 @@ class event_count {
     const std::int16_t cpu = notifier_cpu_.load(relaxed);
     if (cpu < 0) return false;
     if (cpu == current_cpu()) return true;
-    notifier_cpu_.store(-1, relaxed);  // Some systems answer from the kernel, so it asks only once.
+    forget_notifier();  // Some systems answer from the kernel, so it asks only once.
     return false;
+  }
+
+  /// For a waiter that shares its CPU with the notifier: lends it the CPU, and then calls `sleep`.
+  template <std::predicate Ready, std::predicate Sleep>
+  bool take_turns(Ready ready, Sleep sleep) {
+    const auto lend = [&](cpu_loan& loan) {
+      const loan_result result = loan.lend_until(ready, park_wait{}.spin);
+      if (result == loan_result::ready) forget_notifier();  // It may have moved.
+      return result != loan_result::not_ready || sleep();
+    };
+    return cpu_loan::lend_or_keep(lend, sleep);
   }
 
   /// Call after changing the condition. If it returns false, later waiters see the change.
@@ -142,6 +154,8 @@ class event_count {
       state_.compare_exchange_strong(state, state & ~mode_mask, relaxed, relaxed);
     }
   }
+
+  void forget_notifier() noexcept { notifier_cpu_.store(-1, relaxed); }
 
   void rouse(std::uint32_t count) noexcept {
     epoch_.fetch_add(1, release);  // Release: pairs with announce().

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "bobbin/backoff.hpp"
-#include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/platform/clock.hpp"
 #include "bobbin/detail/platform/thread_slot.hpp"
 #include "bobbin/detail/sync/cpu_loan.hpp"
@@ -94,14 +93,12 @@ bool wait_for_tasks(wait_policy policy, Site& site, Ready&& ready, deadline limi
   };
   auto& batch = this_thread_value<task_batch>();
   // A loan may outlast a deadline.
-  cpu_loan* const loan = batch.has_several_tasks() && limit.is_never() ? cpu_loan::here() : nullptr;
-  if (loan == nullptr) return keep_cpu();
-  if (!loan->has_debt()) {
-    return batch.first_spin(ready) || loan->lend_until(ready, time - first_task_spin) || sleep();
-  }
-  const stopwatch watch;
-  const scope_guard pay([&] { loan->pay(watch.elapsed()); });
-  return keep_cpu();
+  if (!batch.has_several_tasks() || !limit.is_never()) return keep_cpu();
+  const auto lend_cpu = [&](cpu_loan& loan) {
+    return batch.first_spin(ready) ||
+           loan.lend_until(ready, time - first_task_spin) != loan_result::not_ready || sleep();
+  };
+  return cpu_loan::lend_or_keep(lend_cpu, keep_cpu);
 }
 
 }  // namespace bobbin::detail

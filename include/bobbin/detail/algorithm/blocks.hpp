@@ -15,7 +15,7 @@ namespace bobbin::detail {
 
 /// More units balance uneven work better; each costs a claim and a call when it is long enough
 /// to be claimed alone.
-inline constexpr std::uint64_t units_per_thread = 64;
+inline constexpr std::uint64_t units_per_thread = 128;
 
 /// A loop that can be stopped is cut finer, so that it stops sooner.
 inline constexpr std::uint64_t stoppable_units_per_thread = 1024;

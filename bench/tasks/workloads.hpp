@@ -122,6 +122,28 @@ sample submit_then_get(const pool_shape& shape, std::size_t size) {
   return {timed.per_call() / static_cast<double>(size)};
 }
 
+/// The same for tasks that take time.
+template <class Pool, class Task>
+sample submit_then_get_long(const pool_shape& shape, std::size_t size) {
+  Pool pool(shape);
+  timing timed;
+  as_submitter(pool, [&] {
+    std::vector<decltype(pool.submit(Task{}))> futures;
+    const auto batch = [&] {
+      for (std::uint64_t number = 0; number < size; ++number) {
+        futures.push_back(pool.submit(Task{number}));
+      }
+      for (auto& future : futures) future.get();
+      futures.clear();
+    };
+    warm_up(batch);
+    tally::take();
+    timed = repeat_for(2 * sample_time(), batch);
+  });
+  check_batches(timed.calls, size);
+  return {timed.per_call() / static_cast<double>(size)};
+}
+
 /// Times `start` followed by wait_idle, where `start` leads to `size` tasks numbered from 0.
 template <class Pool, class Start>
 sample time_until_idle(const pool_shape& shape, std::size_t size, Start start) {

@@ -76,29 +76,28 @@ TEST(TaskBatch, IsWhatTheThreadLastAddedBetweenTwoWaits) {
   task_group group(pool);
   const test_thread submitter([&] {
     auto& batch = detail::this_thread_value<task_batch>();
-    EXPECT_FALSE(batch.has_several_tasks());
+    EXPECT_EQ(batch.size_at_wait(), 0U);
     pool.post([] {});
+    pool.post(priority::low, nothing());
     group.run(nothing());
-    EXPECT_TRUE(batch.has_several_tasks());
-    EXPECT_TRUE(batch.has_several_tasks());
+    EXPECT_EQ(batch.size_at_wait(), 3U);
+    EXPECT_EQ(batch.size_at_wait(), 3U);
     pool.post(nothing());
-    EXPECT_FALSE(batch.has_several_tasks());
+    EXPECT_EQ(batch.size_at_wait(), 1U);
   });
 }
 
-TEST(TaskBatch, ItsWaitsShareOneFirstSpin) {
+TEST(TaskBatch, ItsWaitsShareOneSpin) {
   task_batch batch;
+  const auto use_up = [](std::chrono::nanoseconds left) {
+    detail::pause_for(left);
+    return true;
+  };
   for (int round = 0; round < 2; ++round) {
     batch.count_task();
-    batch.count_task();
-    ASSERT_TRUE(batch.has_several_tasks());
-    int looks = 0;
-    const auto look = [&] { return ++looks < 0; };
-    EXPECT_FALSE(batch.first_spin(look));
-    EXPECT_GT(looks, 0);
-    looks = 0;
-    EXPECT_FALSE(batch.first_spin(look));
-    EXPECT_EQ(looks, 1);
+    ASSERT_EQ(batch.size_at_wait(), 1U);
+    EXPECT_TRUE(batch.spin_within(5us, use_up));
+    EXPECT_FALSE(batch.spin_within(5us, use_up));
   }
 }
 

@@ -12,10 +12,12 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "bobbin/detail/platform/atomic.hpp"
 #include "bobbin/detail/platform/cache.hpp"
 #include "bobbin/detail/platform/clock.hpp"
+#include "bobbin/detail/platform/compiler.hpp"
 #include "bobbin/detail/platform/current_cpu.hpp"
 #include "bobbin/detail/platform/thread_slot.hpp"
 
@@ -29,6 +31,13 @@ inline constexpr nanoseconds late_loan = std::chrono::microseconds(500);
 /// the waiting time at most. More is slower to notice that they have gone.
 inline constexpr int loan_debt_factor = 32;
 inline constexpr nanoseconds largest_loan_debt = std::chrono::milliseconds(250);
+
+/// A worker keeps a lent CPU for about this long. Shorter spends more on switching threads; longer
+/// delays the lender, and makes more loans late.
+inline constexpr nanoseconds longest_turn = std::chrono::microseconds(100);
+
+/// More cost the smallest tasks less, and make a turn overshoot where long ones follow them.
+inline constexpr unsigned most_tasks_per_clock_reading = 16;
 
 enum class loan_result : std::uint8_t {
   not_ready,
@@ -100,6 +109,34 @@ class alignas(cache_line) cpu_loan {
 
   atomic<const void*> lender_{nullptr};  ///< Tells the latest from any other.
   atomic<std::int32_t> debt_{0};         ///< In nanoseconds.
+};
+
+/// One run of a worker's tasks, in which it lets a lender of its CPU look now and then.
+class borrower_turn {
+ public:
+  void after_task() noexcept {
+    if (--tasks_to_go_ == 0) [[unlikely]] {
+      read_clock();
+    }
+  }
+
+ private:
+  BOBBIN_NOINLINE void read_clock() noexcept {
+    if (!watch_) {
+      watch_.emplace();
+    } else if (watch_->elapsed() < longest_turn) {
+      stride_ = std::min(2 * stride_, most_tasks_per_clock_reading);
+    } else {
+      if (cpu_loan::is_lent_here()) yield_cpu();
+      watch_->lap();
+      stride_ = 1;
+    }
+    tasks_to_go_ = stride_;
+  }
+
+  std::optional<stopwatch> watch_;
+  unsigned stride_ = 1;
+  unsigned tasks_to_go_ = 1;
 };
 
 }  // namespace bobbin::detail

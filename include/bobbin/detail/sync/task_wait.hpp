@@ -25,6 +25,12 @@ inline constexpr nanoseconds first_task_spin = std::chrono::microseconds(2);
 /// its length. More wastes less time on long tasks, and is slower to notice short ones.
 inline constexpr int most_task_spin_failures = 6;
 
+/// How long the waits for a batch spin before they lend the CPU, which costs a few microseconds.
+/// Longer spares the smallest tasks that cost, and keeps a worker from longer ones.
+[[nodiscard]] constexpr nanoseconds spin_before_loan(std::size_t tasks) noexcept {
+  return first_task_spin + nanoseconds(10 * std::min<std::size_t>(tasks, 1000));
+}
+
 /// One thread's spins.
 class task_spins {
  public:
@@ -57,28 +63,29 @@ class task_batch {
   void count_task() noexcept { ++added_; }
 
   /// Call as a wait starts. The batch is what the thread last added between two waits.
-  [[nodiscard]] bool has_several_tasks() noexcept {
+  [[nodiscard]] std::size_t size_at_wait() noexcept {
     if (added_ != 0) {
-      has_several_ = std::exchange(added_, 0) > 1;
-      spin_left_ = first_task_spin;
+      size_ = std::exchange(added_, 0);
+      spun_ = {};
     }
-    return has_several_;
+    return size_;
   }
 
-  /// All waits for a batch share one first spin, since each of them may be short.
-  template <std::predicate Ready>
-  [[nodiscard]] bool first_spin(Ready&& ready) {
-    if (spin_left_ <= nanoseconds::zero()) return ready();
+  /// Calls spin(time left), unless the waits for this batch have spun for `most` already. They
+  /// share that time, since each of them may be short.
+  template <std::predicate<nanoseconds> Spin>
+  [[nodiscard]] bool spin_within(nanoseconds most, Spin spin) {
+    if (spun_ >= most) return false;
     const stopwatch watch;
-    const bool is_ready = spin_until(ready, spin_left_, {}, 1);  // A look may be slow.
-    spin_left_ -= watch.elapsed();
+    const bool is_ready = spin(most - spun_);
+    spun_ += watch.elapsed();
     return is_ready;
   }
 
  private:
   std::size_t added_ = 0;
-  bool has_several_ = false;
-  nanoseconds spin_left_{};
+  std::size_t size_ = 0;
+  nanoseconds spun_{};
 };
 
 /// As wait_until().
@@ -88,17 +95,22 @@ bool wait_for_tasks(wait_policy policy, Site& site, Ready&& ready, deadline limi
   if (!policy.parks() || time <= first_task_spin) return wait_until(policy, site, ready, limit);
 
   const auto sleep = [&] { return wait_until(park_wait{.spin = {}}, site, ready, limit); };
-  const auto keep_cpu = [&] {
-    return this_thread_value<task_spins>().spin(ready, time, limit) || sleep();
+  const auto spin = [&](nanoseconds /*left*/) {
+    return this_thread_value<task_spins>().spin(ready, time, limit);
   };
   auto& batch = this_thread_value<task_batch>();
+  const std::size_t tasks = batch.size_at_wait();
   // A loan may outlast a deadline.
-  if (!batch.has_several_tasks() || !limit.is_never()) return keep_cpu();
-  const auto lend_cpu = [&](cpu_loan& loan) {
-    return batch.first_spin(ready) ||
-           loan.lend_until(ready, time - first_task_spin) != loan_result::not_ready || sleep();
-  };
-  return cpu_loan::lend_or_keep(lend_cpu, keep_cpu);
+  if (tasks < 2 || !limit.is_never()) return spin(time) || sleep();
+
+  // It reads the clock after every look, since a look may be slow.
+  const auto first_spin = [&](nanoseconds left) { return spin_until(ready, left, {}, 1); };
+  return cpu_loan::lend_or_keep(
+      [&](cpu_loan& loan) {
+        return batch.spin_within(std::min(spin_before_loan(tasks), time), first_spin) ||
+               loan.lend_until(ready, time - first_task_spin) != loan_result::not_ready || sleep();
+      },
+      [&] { return batch.spin_within(time, spin) || sleep(); });
 }
 
 }  // namespace bobbin::detail

@@ -16,6 +16,7 @@
 #include "bobbin/detail/loop/helping.hpp"
 #include "bobbin/detail/loop/idle.hpp"
 #include "bobbin/detail/loop/loop_scheduler.hpp"
+#include "bobbin/detail/sync/cpu_loan.hpp"
 #include "bobbin/detail/sync/head_start.hpp"
 #include "bobbin/detail/task/admission.hpp"
 #include "bobbin/detail/task/chain.hpp"
@@ -320,9 +321,11 @@ class task_scheduler final : public executor {
         continue;
       }
       std::size_t streak = 0;
+      borrower_turn turn;
       for (; next != nullptr; next = queues_.take(index, takes), ++streak) {
         note_taken(next->home);
         run(*next, index);
+        turn.after_task();
       }
       workers.begin_search(index);
       ledger_.notify_if_idle();

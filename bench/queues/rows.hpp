@@ -5,6 +5,7 @@
 #include <string>
 
 #include "queues/bulk_workload.hpp"
+#include "queues/pipeline_workload.hpp"
 #include "queues/workloads.hpp"
 
 namespace bench {
@@ -75,6 +76,15 @@ struct queue_rows {
     for (const std::size_t capacity : {16U, 1024U}) {
       one_cpu_row("stream/" + std::to_string(capacity), millions_a_second,
                   [=] { return stream<Queue>({capacity}, waiting{}); });
+    }
+    for (const std::size_t stages : {cpu_count() + 1, 3 * cpu_count()}) {
+      for (const std::size_t capacity : {8U, 256U}) {
+        workload work =
+            sweep("pipeline/" + std::to_string(stages) + "/" + std::to_string(capacity), "ns");
+        work.depends_on_floor = false;
+        rows.enter(work, who,
+                   [=] { return pipeline<Queue>({stages, capacity, nanoseconds(500)}); });
+      }
     }
   }
 

@@ -73,17 +73,18 @@ void enter_pool(suite& rows, const contestant& who) {
   rows.enter(sweep("length/1us"), who, [] { return post_then_wait<Pool, long_task<1000>>({}); });
   rows.enter(sweep("length/100us"), who,
              [] { return post_then_wait<Pool, long_task<100'000>>({}, 50 * cpu_count()); });
-  rows.enter(sweep("futures/1000x2us"), who,
-             [] { return submit_then_get_long<Pool, long_task<2000>>({}, batch_size); });
-  rows.enter(sweep("futures/100x10us"), who,
-             [] { return submit_then_get_long<Pool, long_task<10'000>>({}, 100); });
-  for (const std::size_t per_core : {1U, 4U}) {
-    rows.enter(sweep("futures/4_each_20us/" + std::to_string(per_core) + "_workers_a_core"), who,
-               [=] {
-                 return submit_then_get_long<Pool, long_task<20'000>>(
-                     {.threads = per_core * cpu_count()}, 4 * cpu_count());
+  const auto futures_row = [&](std::size_t workers, std::size_t tasks, int length_us) {
+    rows.enter(sweep("futures/" + std::to_string(tasks) + "x" + std::to_string(length_us) +
+                     "us/workers=" + std::to_string(workers)),
+               who, [=] {
+                 return submit_then_get<Pool>({.threads = workers}, tasks,
+                                              std::chrono::microseconds(length_us));
                });
-  }
+  };
+  futures_row(cpu_count(), batch_size, 2);
+  futures_row(cpu_count(), 100, 10);
+  futures_row(cpu_count(), 4 * cpu_count(), 20);
+  futures_row(4 * cpu_count(), 4 * cpu_count(), 20);
   rows.enter(sweep("recursive_posts"), who, recursive_posts<Pool>);
   for (const std::size_t batch : {1U, 100U}) {
     workload work = sweep("beside_busy/submit_" + std::to_string(batch));

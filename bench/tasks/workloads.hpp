@@ -49,12 +49,14 @@ struct small_task {
   std::array<std::uint64_t, Bytes / sizeof(std::uint64_t)> words;
 };
 
+inline void work_for(nanoseconds length, std::uint64_t number) {
+  spin_until(clock::now() + length);
+  tally::add(1, number);
+}
+
 template <std::int64_t Nanoseconds>
 struct long_task {
-  void operator()() const {
-    spin_until(clock::now() + nanoseconds(Nanoseconds));
-    tally::add(1, number);
-  }
+  void operator()() const { work_for(nanoseconds(Nanoseconds), number); }
 
   std::uint64_t number;
 };
@@ -122,16 +124,22 @@ sample submit_then_get(const pool_shape& shape, std::size_t size) {
   return {timed.per_call() / static_cast<double>(size)};
 }
 
-/// The same for tasks that take time.
-template <class Pool, class Task>
-sample submit_then_get_long(const pool_shape& shape, std::size_t size) {
+/// The same for tasks of this `length`.
+template <class Pool>
+sample submit_then_get(const pool_shape& shape, std::size_t size, nanoseconds length) {
+  struct timed_task {
+    void operator()() const { work_for(length, number); }
+
+    nanoseconds length;
+    std::uint64_t number;
+  };
   Pool pool(shape);
   timing timed;
   as_submitter(pool, [&] {
-    std::vector<decltype(pool.submit(Task{}))> futures;
+    std::vector<decltype(pool.submit(timed_task{}))> futures;
     const auto batch = [&] {
       for (std::uint64_t number = 0; number < size; ++number) {
-        futures.push_back(pool.submit(Task{number}));
+        futures.push_back(pool.submit(timed_task{length, number}));
       }
       for (auto& future : futures) future.get();
       futures.clear();

@@ -112,10 +112,10 @@ sized_job algorithm_job(Workload take) {
 
 void enter_growth(suite& rows) {
   using namespace algorithms;
-  // Both sizes are beyond the tasks whose memory is recycled, which cost half as much.
-  enter_job(rows, "then", 10'000, 50'000, chain_job);
-  enter_job(rows, "task_group", 10'000, 50'000, group_job);
-  enter_job(rows, "cancel_pending", 10'000, 50'000, cancel_queued<controlled_pool>);
+  // Both sizes are well beyond the 8,192 tasks whose memory is recycled, which cost far less.
+  enter_job(rows, "then", 50'000, 50'000, chain_job);
+  enter_job(rows, "task_group", 50'000, 50'000, group_job);
+  enter_job(rows, "cancel_pending", 50'000, 50'000, cancel_queued<controlled_pool>);
   enter_job(rows, "spsc_ring", 100'000, 1'000'000,
             construction_job<bobbin::spsc_ring<std::uint64_t>>);
   enter_job(rows, "mpmc_queue", 100'000, 500'000,

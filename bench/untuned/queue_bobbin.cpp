@@ -155,10 +155,10 @@ void enter_kind(suite& rows, const std::string& kind) {
   with("range-for").template waiting_rows<iterator_calls<plain>>();
   with("poll_wait").template waiting_rows<bobbin_adapter<word, Polling>>();
   with("spin_wait").template waiting_rows<bobbin_adapter<word, Spinning>>();
-  enter.tight_row<plain>();
-  with("for").template tight_row<duration_calls<plain>>();
-  with("stop_token").template tight_row<stop_token_calls<plain>>();
-  with("poll_wait").template tight_row<bobbin_adapter<word, Polling>>();
+  enter.tight_rows<plain>();
+  with("for").template tight_rows<duration_calls<plain>>();
+  with("stop_token").template tight_rows<stop_token_calls<plain>>();
+  with("poll_wait").template tight_rows<bobbin_adapter<word, Polling>>();
 
   enter.bulk_rows<Plain<float>>();
   with("push_all").template batch_rows<waiting_bulk_calls<Plain<float>>>();

@@ -42,7 +42,7 @@ void enter_retrying(const queue_entrant& enter) {
 template <class Queue>
 void enter_sleeping(const queue_entrant& enter) {
   enter.waiting_rows<Queue>();
-  enter.tight_row<Queue>();
+  enter.tight_rows<Queue>();
 }
 
 /// No peer can close, and few can tell their size or time out, so the textbook queue stands in.

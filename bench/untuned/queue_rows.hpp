@@ -108,10 +108,18 @@ struct queue_entrant {
     call_rows<Queue>("wait", draw(kind + "wait", 64, 50'000), waiting{});
   }
 
-  /// A queue so small that somebody is always waiting.
+  /// Where somebody is always waiting: at a very small queue, or in a pipeline.
   template <class Queue>
-  void tight_row() const {
+  void tight_rows() const {
     stream_row<Queue>("wait/tight", draw(kind + "tight", 1, 40), waiting{}, true);
+    for (const std::size_t capacity : small_and_large(kind + "pipeline", 1, 30, 1000)) {
+      const std::string key = kind + "pipeline" + std::to_string(capacity);
+      const std::size_t stages = draw(key + "stages", 2, 4 * cpu_count());
+      const std::size_t work_ns = draw(key + "work", 30, 10'000);
+      rows.enter(local_row_of(kind + "/pipeline",
+                              {{"stages", stages}, {"capacity", capacity}, {"ns", work_ns}}),
+                 who, [=] { return pipeline<Queue>({stages, capacity, nanoseconds(work_ns)}); });
+    }
   }
 
   [[nodiscard]] std::vector<std::size_t> batch_lengths() const {

@@ -59,6 +59,7 @@ void enter_peer_tasks(suite& rows) {
   // Its submitter runs posted tasks, so it is a peer only where they are enqueued.
   task_entrant{rows, {"oneTBB", role::reference}}.post_row<tasks::tbb_adapter>();
   task_entrant{rows, {"oneTBB"}}.submit_rows<tasks::tbb_adapter>();
+  task_entrant{rows, {"oneTBB"}}.length_rows<tasks::tbb_adapter>();
   rows.enter(empty_group_row(), {"oneTBB"},
              [] { return time_local([] { tbb::task_group().wait(); }); });
 #endif

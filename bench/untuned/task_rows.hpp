@@ -51,6 +51,23 @@ struct task_entrant {
     }
   }
 
+  /// Tasks that take time, on a pool of the default size and on another.
+  template <class Pool>
+  void length_rows() const {
+    for (const std::size_t length_ns : small_and_large("length", 200, 5000, 200'000)) {
+      const std::string key = "length" + std::to_string(length_ns);
+      const std::size_t batch = draw(key, 2, 4'000'000 / length_ns);
+      for (const std::size_t threads : {cpu_count(), cpu_count() + draw_threads(key + "threads")}) {
+        rows.enter(
+            row_of("pool/length", {{"ns", length_ns}, {"batch", batch}, {"threads", threads}}), who,
+            [=] {
+              return tasks::submit_then_get<Pool>({.threads = threads}, batch,
+                                                  nanoseconds(length_ns));
+            });
+      }
+    }
+  }
+
   template <class Pool, std::size_t Bytes>
   void capture_row() const {
     const std::string name = "pool/capture/" + std::to_string(Bytes) + "B";
@@ -66,6 +83,7 @@ struct task_entrant {
   void all_rows() const {
     post_row<Pool>();
     submit_rows<Pool>();
+    length_rows<Pool>();
     capture_row<Pool, 24>();
     capture_row<Pool, 40>();
     capture_row<Pool, 72>();

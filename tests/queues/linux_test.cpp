@@ -13,12 +13,14 @@
 #include <chrono>
 #include <csignal>
 #include <list>
+#include <optional>
 #include <thread>
 
 #include "queues/suite.hpp"
 #include "queues/traffic.hpp"
 #include "queues/try_calls.hpp"
 #include "support/fresh_process.hpp"
+#include "support/lent_cpu.hpp"
 #include "support/system_calls.hpp"
 #include "support/threads.hpp"
 
@@ -217,6 +219,47 @@ TEST(Kernel, AWaiterLearnsWhetherItSharesACpuWithItsNotifier) {
     ASSERT_TRUE(pin_this_thread(cpus.back()));
     EXPECT_EQ(event.shares_cpu_with_notifier(), cpus.size() == 1);
   }).join();
+}
+
+/// Whether `wait` yields before it sleeps, on a queue of one slot that is then closed.
+template <class Setup, class Wait>
+bool yields_in(Setup set_up, Wait wait) {
+  spsc_ring<int, 1> ring;
+  std::optional<stalled_lender> lender;
+  std::atomic<thread_id> waiter{0};
+  const test_thread closer([&] {
+    yield_until([&] { return waiter != 0; });
+    wait_until_asleep(waiter);
+    ring.close();
+  });
+  thread_id self = 0;
+  const auto calls = system_calls_of(
+      [&] {
+        waiter = self;
+        wait(ring);
+      },
+      [&] {
+        self = this_thread_id();
+        EXPECT_TRUE(pin_this_thread(detail::allowed_cpu_ids().front()));
+        forgive_debt(*detail::cpu_loan::here());
+        set_up(lender, *detail::cpu_loan::here());
+      });
+  return calls && std::ranges::count(*calls, SYS_sched_yield) != 0;
+}
+
+TEST(Kernel, AProducerLendsItsCpuAndAConsumerOnlyOneThatIsLent) {
+  if (!system_calls_of([] {})) GTEST_SKIP() << cannot_watch;
+  const auto as_it_is = [](auto& /*lender*/, auto& /*loan*/) {};
+  const auto lent = [](auto& lender, auto& loan) { lender.emplace(loan); };
+  const auto in_debt = [](auto& /*lender*/, auto& loan) { loan.note_return(1s); };
+  const auto push = [](auto& ring) { EXPECT_TRUE(ring.push(1) && !ring.push(2)); };
+  const auto pop = [](auto& ring) { EXPECT_FALSE(ring.pop()); };
+  const auto timed_pop = [](auto& ring) { EXPECT_FALSE(ring.pop_for(1h)); };
+  EXPECT_TRUE(yields_in(as_it_is, push));
+  EXPECT_FALSE(yields_in(in_debt, push));
+  EXPECT_FALSE(yields_in(as_it_is, pop));
+  EXPECT_TRUE(yields_in(lent, pop));
+  EXPECT_FALSE(yields_in(lent, timed_pop));
 }
 
 TEST(Kernel, QueuesSleepWakeAndCloseWhereTheProcessFenceIsRefused) {

@@ -2,11 +2,15 @@
 
 #include <gtest/gtest.h>
 
+#include <bobbin/cpu.hpp>
 #include <bobbin/detail/sync/cpu_loan.hpp>
+#include <bobbin/detail/sync/event_count.hpp>
 #include <bobbin/detail/sync/task_wait.hpp>
 
 #include <chrono>
+#include <functional>
 
+#include "support/lent_cpu.hpp"
 #include "thread_pool/fixtures.hpp"
 
 namespace bobbin::test {
@@ -14,39 +18,34 @@ namespace {
 
 using namespace std::chrono_literals;
 using detail::cpu_loan;
-using detail::loan_result;
 using detail::task_batch;
 
 TEST(CpuLoan, LastsUntilTheWaitEnds) {
   cpu_loan loan;
   const auto is_lent = [&] { return loan.is_lent(); };
-  EXPECT_EQ(loan.lend_until(is_lent, 1h), loan_result::ready);
+  EXPECT_FALSE(loan.lend_until(is_lent, 0s).is_ready);
+  EXPECT_TRUE(loan.lend_until(is_lent, 1h).is_ready);
   EXPECT_FALSE(loan.is_lent());
-  EXPECT_EQ(loan.lend_until([] { return false; }, 20us), loan_result::not_ready);
+  EXPECT_FALSE(loan.lend_until([] { return false; }, 20us).is_ready);
   EXPECT_FALSE(loan.is_lent());
+}
+
+TEST(CpuLoan, EndsOnceThereIsADebt) {
+  cpu_loan loan;
+  const auto run_into_debt = [&] {
+    loan.note_return(1s);
+    return false;
+  };
+  EXPECT_FALSE(loan.lend_until(run_into_debt, 24h).is_ready);
 }
 
 TEST(CpuLoan, OfAnotherThreadIsNoticedAndLeftStanding) {
   cpu_loan loan;
-  gate first;
-  gate second;
-  const auto lend_and_stop_at = [&](gate& stop) {
-    int looks = 0;
-    const auto ready = [&] {
-      if (++looks == 2) stop.pass();
-      return looks == 2;
-    };
-    return loan.lend_until(ready, 1h);
-  };
-  test_thread earlier([&] { EXPECT_EQ(lend_and_stop_at(first), loan_result::ready_by_turns); });
-  first.wait_for_arrivals();
-  test_thread later([&] { EXPECT_EQ(lend_and_stop_at(second), loan_result::ready); });
-  second.wait_for_arrivals();
-  first.open();
-  earlier.join();
+  stalled_lender earlier(loan);
+  stalled_lender later(loan);
+  EXPECT_TRUE(earlier.finish().was_answered);
   EXPECT_TRUE(loan.is_lent());
-  second.open();
-  later.join();
+  EXPECT_FALSE(later.finish().was_answered);
   EXPECT_FALSE(loan.is_lent());
 }
 
@@ -84,8 +83,100 @@ TEST(TaskBatch, IsWhatTheThreadLastAddedBetweenTwoWaits) {
     EXPECT_EQ(batch.size_at_wait(), 3U);
     pool.post(nothing());
     EXPECT_EQ(batch.size_at_wait(), 1U);
+    EXPECT_EQ(batch.size_at_wait(), 0U);
+    EXPECT_EQ(batch.size_at_wait(), 0U);
   });
 }
+
+TEST(TaskBatch, LeavesOutAPoolWhoseWorkersNeverYield) {
+  thread_pool pool({.threads = 1, .wait = poll_wait{}});
+  const test_thread submitter([&] {
+    pool.post(nothing());
+    EXPECT_EQ(detail::this_thread_value<task_batch>().size_at_wait(), 0U);
+  });
+}
+
+#if defined(__linux__)
+
+/// Runs `body` on a new thread that is pinned, with the loan of its CPU.
+void on_one_cpu(const std::function<void(cpu_loan& loan)>& body) {
+  test_thread([&] {
+    ASSERT_TRUE(pin_this_thread(detail::allowed_cpu_ids().front()));
+    forgive_debt(*cpu_loan::here());
+    body(*cpu_loan::here());
+  }).join();
+}
+
+/// Waits for a batch that ends as the waiter goes to sleep.
+bool lends_for(std::size_t tasks, detail::deadline limit = {}) {
+  while (tasks-- != 0) detail::this_thread_value<task_batch>().count_task();
+  detail::event_count site;
+  bool was_lent = false;
+  detail::wait_for_tasks(
+      park_wait{}, site,
+      [&] {
+        was_lent = was_lent || cpu_loan::is_lent_here();
+        return was_lent || site.has_sleepers();
+      },
+      limit);
+  return was_lent;
+}
+
+TEST(Lending, NeedsSeveralTasksAndNoDeadline) {
+  on_one_cpu([](cpu_loan&) { EXPECT_TRUE(lends_for(2)); });
+  on_one_cpu([](cpu_loan&) { EXPECT_FALSE(lends_for(1)); });
+  on_one_cpu([](cpu_loan&) { EXPECT_FALSE(lends_for(2, detail::deadline::after(1h))); });
+}
+
+TEST(Lending, ResumesOnceWaitsHavePaidTheDebt) {
+  on_one_cpu([](cpu_loan& loan) {
+    loan.note_return(detail::late_loan);
+    while (loan.has_debt()) ASSERT_FALSE(lends_for(2));
+    yield_until([] { return lends_for(2); });
+  });
+}
+
+TEST(Lending, AWorkerAnswersBetweenTasksUnlessItsPolicyForbids) {
+  for (const wait_policy wait : {wait_policy(park_wait{}), wait_policy(poll_wait{})}) {
+    on_one_cpu([&](cpu_loan& loan) {
+      thread_pool pool({.threads = 1, .wait = wait});
+      blockade busy(pool);
+      const stalled_lender lender(loan);
+      pool.post([] { detail::pause_for(detail::longest_turn); });
+      future<bool> is_lent = pool.submit([&] { return loan.is_lent(); });
+      busy.lift();
+      yield_until([&] { return is_lent.is_ready(); });
+      EXPECT_EQ(is_lent.get(), !wait.parks());
+    });
+  }
+}
+
+TEST(Lending, AnIdleWorkerAnswersAndThenSleepsHoweverLongOthersLend) {
+  if (available_cpus() == 1) GTEST_SKIP() << "a worker does not spin on the only CPU";
+  thread_id worker = 0;
+  thread_pool pool({.threads = 1,
+                    .on_start = [&](std::size_t) { worker = this_thread_id(); },
+                    .cpus = {detail::allowed_cpu_ids().front()}});
+  on_one_cpu([&](cpu_loan& loan) {
+    {
+      const stalled_lender lender(loan);
+      pool.post(nothing());
+      yield_until([&] { return !loan.is_lent(); });
+    }
+    const auto sleeps_through_loans = [&] {
+      wait_until_asleep(worker);
+      const thread_usage before = usage_of(worker);
+      for (const auto end = detail::deadline::after(50ms); !end.has_passed();) {
+        static_cast<void>(loan.lend_until([] { return false; }, 1ms));
+      }
+      return usage_of(worker) == before;
+    };
+    pool.post(nothing());
+    yield_until(sleeps_through_loans);
+  });
+}
+
+#endif
 
 TEST(TaskBatch, ItsWaitsShareOneSpin) {
   task_batch batch;

@@ -126,6 +126,7 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
   // task another took spins all the same: if it rested, each next task would wake it in vain.
   const int waker_cpu = std::exchange(recent.waker_cpu, -1);
   const bool is_in_the_way = recent.serves_waker && waker_cpu >= 0 && waker_cpu == current_cpu();
+  const bool has_run_tasks = std::exchange(recent.has_run_tasks, false);
 
   if (policy.parks() && policy.spin() > nanoseconds::zero()) {
     if (!has_core(loops, self)) {
@@ -134,7 +135,7 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
       if (std::exchange(recent.saw_activity, false)) recent.since_activity.lap();
       return rest_without_core(loops, self, policy.spin(), is_wanted);
     }
-    const bool must_give_back = loops.shares_workers() && cpu_loan::is_lent_here();
+    const bool must_give_back = has_run_tasks && cpu_loan::answer_lender();
     if (must_give_back && linger(loops, self, policy.spin(), is_wanted)) return;
     if ((is_in_the_way || must_give_back) && !loops.survey(self).has_work) {
       // A doze lets the system move this worker. If it cannot, as with a pinned one, it moves the

@@ -171,6 +171,7 @@ class lane : public thread_role, immovable {
     bool saw_activity = false;      ///< Its last spin ended on a new pulse.
     int waker_cpu = current_cpu();  ///< Where the thread that just made or woke it was running.
     bool serves_waker = false;      ///< It was woken for a loop, or has run a task since.
+    bool has_run_tasks = false;     ///< Since it was last idle.
 
     loop_forecasts forecasts;
   };

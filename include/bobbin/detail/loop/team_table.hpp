@@ -16,6 +16,7 @@
 #include "bobbin/detail/crew/roster.hpp"
 #include "bobbin/detail/failure.hpp"
 #include "bobbin/detail/lifetime.hpp"
+#include "bobbin/detail/sync/cpu_loan.hpp"
 #include "bobbin/detail/sync/event_count.hpp"
 #include "bobbin/detail/sync/first_error.hpp"
 #include "bobbin/detail/sync/wait.hpp"
@@ -124,11 +125,17 @@ class team_table : immovable {
       return progress >= wanted;
     };
     if (ready()) return progress;
-    if (call.policy.parks() && other.watchers.shares_cpu_with_notifier()) {
-      other.watchers.take_turns(
-          ready, [&] { return wait_until(park_wait{.spin = {}}, other.watchers, ready); });
+    event_count& site = other.watchers;
+    if (call.policy.parks() && site.shares_cpu_with_notifier()) {
+      const auto sleep = [&] { return wait_until(park_wait{.spin = {}}, site, ready); };
+      const auto lend = [&](cpu_loan& loan) {
+        const loan_result result = loan.lend_until(ready, call.policy.spin());
+        site.learn_from(result);
+        return result.is_ready || sleep();
+      };
+      cpu_loan::lend_or_keep(lend, sleep);
     } else {
-      wait_until(call.policy, other.watchers, ready);
+      wait_until(call.policy, site, ready);
     }
     return progress;
   }

@@ -16,6 +16,7 @@
 #include "bobbin/backoff.hpp"
 #include "bobbin/detail/lifetime.hpp"
 #include "bobbin/detail/queue/storage.hpp"
+#include "bobbin/detail/sync/cpu_loan.hpp"
 #include "bobbin/detail/sync/event_count.hpp"
 #include "bobbin/detail/sync/head_start.hpp"
 #include "bobbin/detail/sync/spin_record.hpp"
@@ -24,6 +25,10 @@
 #include "bobbin/queue_status.hpp"
 
 namespace bobbin::detail {
+
+/// How long a side spins before it may lend its CPU. It covers an answer from a far core; longer
+/// holds up the stages of a pipeline that share this one.
+inline constexpr nanoseconds first_queue_spin = std::chrono::microseconds(1);
 
 enum class side : unsigned char { producer, consumer };
 
@@ -180,36 +185,57 @@ class channel : immovable {
     return Side == side::producer ? core_.push_would_wait() : core_.pop_would_wait();
   }
 
-  /// For a thread on the CPU that the other side needs.
-  template <side Side, class Ready, class Sleep>
-  bool make_way(Ready ready, deadline limit, Sleep sleep) noexcept {
-    if (!limit.is_never()) return sleep();  // A yield may last a time slice.
-    event_count& site = sleepers<Side>();
-    if (Core::is_shared && site.has_sleepers()) {
-      // Asleep, it would be woken at once and take the CPU again, though others can stand in.
-      if (!ready()) yield_cpu();
-      return sleep();
+  template <side Side>
+  spin_record& spins() noexcept {
+    return spins_[static_cast<std::size_t>(Side)];
+  }
+
+  template <side Side>
+  void let_other_side_get_ahead() noexcept {
+    if (Side == side::consumer) {
+      if (core_.take_streak() < stream_streak) return;
+      spins<Side>().note_success();
     }
-    // A producer that is not waiting would keep the CPU, and its next item would wait for that.
-    if (Side == side::consumer && !cpu_loan::is_lent_here()) return sleep();
-    return site.take_turns(ready, sleep);
+    give_head_start(capacity());
   }
 
   /// Ends with `sleep`, unless `ready` comes true in a part that needs no wake-up.
   template <side Side, class Ready, class Sleep>
   bool wait_for_side(Ready ready, deadline limit, Sleep sleep) noexcept {
-    if (parks && sleepers<Side>().shares_cpu_with_notifier()) {
-      return make_way<Side>(ready, limit, sleep);
+    const nanoseconds time = park_wait{}.spin;
+    event_count& site = sleepers<Side>();
+    const bool may_spin = !parks || !site.shares_cpu_with_notifier();
+    if (may_spin) let_other_side_get_ahead<Side>();
+    if (!parks) return sleep();
+
+    const auto keep_cpu = [&] {
+      const auto spin = [&] { return spin_until(ready, time, limit); };
+      return (may_spin && spins<Side>().attempt(limit, spin)) || sleep();
+    };
+    if (!limit.is_never()) return keep_cpu();  // A yield may last a time slice.
+
+    if (may_spin) {
+      if (spin_until(ready, first_queue_spin)) {
+        spins<Side>().note_success();
+        return true;
+      }
+    } else if (Core::is_shared && site.has_sleepers()) {
+      // Asleep, it would be woken at once and take the CPU again, though others can stand in.
+      if (!ready()) yield_cpu();
+      return sleep();
     }
-    spin_record& spins = spins_[static_cast<std::size_t>(Side)];
-    if (Side == side::producer) {
-      give_head_start(capacity());
-    } else if (core_.take_streak() >= stream_streak) {
-      spins.note_success();
-      give_head_start(capacity());
-    }
-    const auto spin = [&] { return spin_until(ready, park_wait{}.spin, limit); };
-    return (parks && spins.attempt(limit, spin)) || sleep();
+    // A thread that is not waiting would keep the CPU, and the next item would wait for that.
+    if (Side == side::consumer && !cpu_loan::is_lent_here()) return keep_cpu();
+    const auto lend_cpu = [&](cpu_loan& loan) {
+      loan_result result{};
+      // A loan that somebody used was not in vain, even if a rival got the slot.
+      static_cast<void>(spins<Side>().attempt(limit, [&] {
+        site.learn_from(result = loan.lend_until(ready, time));
+        return result.is_ready || result.was_answered;
+      }));
+      return result.is_ready || sleep();
+    };
+    return cpu_loan::lend_or_keep(lend_cpu, keep_cpu);
   }
 
   template <side Side, class Ready>

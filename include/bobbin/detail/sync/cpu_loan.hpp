@@ -1,9 +1,9 @@
-// A waiter lends its CPU to the workers by yielding it, and a worker that runs out of tasks on a
-// lent CPU yields it back. Neither then needs a wake-up.
+// A waiter lends its CPU by marking it and yielding. Whoever finds the mark yields too, in place of
+// a spin or a sleep. Threads that share a CPU then take turns without wake-ups.
 //
-// Any other thread may take a yielded CPU too, and keep it for a time slice. So a loan that comes
-// back late leaves a debt, and that CPU is not lent again until waits on it have paid that off.
-// All of this is a hint: a lost update costs one yield or one spin.
+// Any other thread may take a yielded CPU as well, and keep it for a time slice. So a loan that
+// comes back late leaves a debt, and that CPU is not lent again until waits on it have paid that
+// off. All of this is a hint: a lost update costs one yield or one spin.
 #pragma once
 
 #include <algorithm>
@@ -27,8 +27,8 @@ namespace bobbin::detail {
 /// neighbour where time slices are short.
 inline constexpr nanoseconds late_loan = std::chrono::microseconds(500);
 
-/// A late yield leaves a debt of this many times its length, so busy neighbours get that part of
-/// the waiting time at most. More is slower to notice that they have gone.
+/// A late yield leaves a debt of this many times its length, up to a limit. More loses less to a
+/// busy neighbour, and is slower to notice that it has gone.
 inline constexpr int loan_debt_factor = 32;
 inline constexpr nanoseconds largest_loan_debt = std::chrono::milliseconds(250);
 
@@ -39,10 +39,9 @@ inline constexpr nanoseconds longest_turn = std::chrono::microseconds(100);
 /// More cost the smallest tasks less, and make a turn overshoot where long ones follow them.
 inline constexpr unsigned most_tasks_per_clock_reading = 16;
 
-enum class loan_result : std::uint8_t {
-  not_ready,
-  ready,
-  ready_by_turns,  ///< Another thread lent this CPU meanwhile.
+struct loan_result {
+  bool is_ready;
+  bool was_answered;  ///< Another thread took the mark over, or cleared it.
 };
 
 class alignas(cache_line) cpu_loan {
@@ -58,6 +57,15 @@ class alignas(cache_line) cpu_loan {
   [[nodiscard]] static bool is_lent_here() noexcept {
     const cpu_loan* const loan = here();
     return loan != nullptr && loan->is_lent();
+  }
+
+  /// For a thread that will yield if this CPU is lent. It clears the mark, so that one which has no
+  /// lender, as after fork(), costs a single yield.
+  [[nodiscard]] static bool answer_lender() noexcept {
+    cpu_loan* const loan = here();
+    if (loan == nullptr || !loan->is_lent()) return false;
+    loan->lender_.store(nullptr, relaxed);
+    return true;
   }
 
   /// Makes one whole wait: by `lend` if this CPU may be lent, and otherwise by `keep`.
@@ -85,20 +93,24 @@ class alignas(cache_line) cpu_loan {
   /// As spin_until(), but it yields between looks.
   template <std::predicate Ready>
   [[nodiscard]] loan_result lend_until(Ready&& ready, nanoseconds time) {
-    bool is_ready = ready();
+    if (const bool is_ready = ready(); is_ready || time <= nanoseconds::zero()) {
+      return {is_ready, false};
+    }
+    bool is_ready = false;
     stopwatch watch;
     const void* const self = &watch;
-    for (nanoseconds spent{}; !is_ready && spent < time; is_ready = ready()) {
+    nanoseconds spent{};
+    do {
       lender_.store(self, relaxed);
       yield_cpu();
       const nanoseconds away = watch.lap();
       note_return(away);
       spent += away;
-    }
-    const bool was_alone = lender_.load(relaxed) == self;
-    if (was_alone) lender_.store(nullptr, relaxed);
-    if (!is_ready) return loan_result::not_ready;
-    return was_alone ? loan_result::ready : loan_result::ready_by_turns;
+      is_ready = ready();
+    } while (!is_ready && spent < time && !has_debt());
+    const bool was_answered = lender_.load(relaxed) != self;
+    if (!was_answered) lender_.store(nullptr, relaxed);
+    return {is_ready, was_answered};
   }
 
  private:
@@ -127,7 +139,7 @@ class borrower_turn {
     } else if (watch_->elapsed() < longest_turn) {
       stride_ = std::min(2 * stride_, most_tasks_per_clock_reading);
     } else {
-      if (cpu_loan::is_lent_here()) yield_cpu();
+      if (cpu_loan::answer_lender()) yield_cpu();
       watch_->lap();
       stride_ = 1;
     }

@@ -69,19 +69,18 @@ class event_count {
     const std::int16_t cpu = notifier_cpu_.load(relaxed);
     if (cpu < 0) return false;
     if (cpu == current_cpu()) return true;
-    forget_notifier();  // Some systems answer from the kernel, so it asks only once.
+    note_notifier(-1);  // Some systems answer from the kernel, so it asks only once.
     return false;
   }
 
-  /// For a waiter that shares its CPU with the notifier: lends it the CPU, and then calls `sleep`.
-  template <std::predicate Ready, std::predicate Sleep>
-  bool take_turns(Ready ready, Sleep sleep) {
-    const auto lend = [&](cpu_loan& loan) {
-      const loan_result result = loan.lend_until(ready, park_wait{}.spin);
-      if (result == loan_result::ready) forget_notifier();  // It may have moved.
-      return result != loan_result::not_ready || sleep();
-    };
-    return cpu_loan::lend_or_keep(lend, sleep);
+  /// Call after lending the CPU. Threads that take turns wake nobody, so an answer to the loan
+  /// stands in for a notice from this CPU.
+  void learn_from(loan_result loan) noexcept {
+    if (loan.was_answered) {
+      note_notifier(current_cpu());
+    } else if (loan.is_ready) {
+      note_notifier(-1);
+    }
   }
 
   /// Call after changing the condition. If it returns false, later waiters see the change.
@@ -138,7 +137,7 @@ class event_count {
   /// One call, so that a caller's loop keeps its variables in registers.
   BOBBIN_NOINLINE void notify_slowly(std::size_t count) noexcept {
     if (confirm_sleepers()) {
-      notifier_cpu_.store(static_cast<std::int16_t>(current_cpu()), relaxed);
+      note_notifier(current_cpu());
       wake(count);
     } else if (most_quiet_ != 0) {
       count_quiet_notice();
@@ -155,7 +154,10 @@ class event_count {
     }
   }
 
-  void forget_notifier() noexcept { notifier_cpu_.store(-1, relaxed); }
+  void note_notifier(int cpu) noexcept {
+    const auto hint = static_cast<std::int16_t>(cpu);
+    if (notifier_cpu_.load(relaxed) != hint) notifier_cpu_.store(hint, relaxed);
+  }
 
   void rouse(std::uint32_t count) noexcept {
     epoch_.fetch_add(1, release);  // Release: pairs with announce().

@@ -37,16 +37,21 @@ class task_spins {
   /// As spin_until(), without the parts that have kept failing.
   template <std::predicate Ready>
   [[nodiscard]] bool spin(Ready&& ready, nanoseconds time, deadline limit) {
-    if (first_.attempt(limit, [&] { return spin_until(ready, first_task_spin, limit); })) {
-      return true;
-    }
-    if (limit.has_passed() || monotonic_now() < resume_at_) return false;
-    const bool is_ready = spin_until(ready, time - first_task_spin, limit);
+    return first_.attempt(limit, [&] { return spin_until(ready, first_task_spin, limit); }) ||
+           attempt_rest(time, limit,
+                        [&] { return spin_until(ready, time - first_task_spin, limit); });
+  }
+
+  /// Calls `rest`, which takes about `time`, unless it has kept failing.
+  template <std::predicate Rest>
+  [[nodiscard]] bool attempt_rest(nanoseconds time, deadline limit, Rest rest) {
+    if (limit.has_passed() || (failures_ > 1 && monotonic_now() < resume_at_)) return false;
+    const bool is_ready = rest();
     if (is_ready) {
       failures_ = 0;
     } else if (!limit.has_passed()) {
       failures_ = std::min(failures_ + 1, most_task_spin_failures);
-      if (failures_ > 1) resume_at_ = monotonic_now() + time * (1 << failures_);
+      resume_at_ = monotonic_now() + time * (1 << failures_);
     }
     return is_ready;
   }
@@ -54,7 +59,7 @@ class task_spins {
  private:
   spin_record first_;
   int failures_ = 0;
-  nanoseconds resume_at_ = nanoseconds::min();
+  nanoseconds resume_at_{};
 };
 
 /// What one thread has submitted. With several tasks to wait for, a worker may want its CPU.
@@ -62,12 +67,15 @@ class task_batch {
  public:
   void count_task() noexcept { ++added_; }
 
-  /// Call as a wait starts. The batch is what the thread last added between two waits.
+  /// Call as a wait starts: how many tasks the thread last added between two waits, or 0 once it
+  /// has waited as often as that.
   [[nodiscard]] std::size_t size_at_wait() noexcept {
     if (added_ != 0) {
       size_ = std::exchange(added_, 0);
+      waits_ = 0;
       spun_ = {};
     }
+    if (waits_++ == size_) size_ = 0;
     return size_;
   }
 
@@ -85,6 +93,7 @@ class task_batch {
  private:
   std::size_t added_ = 0;
   std::size_t size_ = 0;
+  std::size_t waits_ = 0;
   nanoseconds spun_{};
 };
 
@@ -94,23 +103,22 @@ bool wait_for_tasks(wait_policy policy, Site& site, Ready&& ready, deadline limi
   const nanoseconds time = policy.spin();
   if (!policy.parks() || time <= first_task_spin) return wait_until(policy, site, ready, limit);
 
-  const auto sleep = [&] { return wait_until(park_wait{.spin = {}}, site, ready, limit); };
-  const auto spin = [&](nanoseconds /*left*/) {
-    return this_thread_value<task_spins>().spin(ready, time, limit);
-  };
+  auto& spins = this_thread_value<task_spins>();
   auto& batch = this_thread_value<task_batch>();
+  const auto sleep = [&] { return wait_until(park_wait{.spin = {}}, site, ready, limit); };
+  const auto spin = [&](nanoseconds /*left*/) { return spins.spin(ready, time, limit); };
   const std::size_t tasks = batch.size_at_wait();
   // A loan may outlast a deadline.
   if (tasks < 2 || !limit.is_never()) return spin(time) || sleep();
 
-  // It reads the clock after every look, since a look may be slow.
-  const auto first_spin = [&](nanoseconds left) { return spin_until(ready, left, {}, 1); };
-  return cpu_loan::lend_or_keep(
-      [&](cpu_loan& loan) {
-        return batch.spin_within(std::min(spin_before_loan(tasks), time), first_spin) ||
-               loan.lend_until(ready, time - first_task_spin) != loan_result::not_ready || sleep();
-      },
-      [&] { return batch.spin_within(time, spin) || sleep(); });
+  const auto lend_cpu = [&](cpu_loan& loan) {
+    // It reads the clock after every look, since a look may be slow.
+    const auto first_spin = [&](nanoseconds left) { return spin_until(ready, left, {}, 1); };
+    const auto lend = [&] { return loan.lend_until(ready, time).is_ready; };
+    return batch.spin_within(std::min(spin_before_loan(tasks), time), first_spin) ||
+           spins.attempt_rest(time, limit, lend) || sleep();
+  };
+  return cpu_loan::lend_or_keep(lend_cpu, [&] { return batch.spin_within(time, spin) || sleep(); });
 }
 
 }  // namespace bobbin::detail

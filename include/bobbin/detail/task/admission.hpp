@@ -22,9 +22,10 @@ namespace bobbin::detail {
 
 class admission {
  public:
-  admission(std::size_t capacity, queue_set& queues) noexcept
+  admission(std::size_t capacity, queue_set& queues, bool invites_loans) noexcept
       : queues_(queues),
         capacity_(std::min<std::uint64_t>(capacity, closed_bit / 2)),
+        invites_loans_(invites_loans),
         limit_(capacity_) {}
 
   /// What try_enter() would say now.
@@ -47,7 +48,7 @@ class admission {
     if (status == queue_status::success) [[likely]] {
       admitted_.store(admitted_.load(relaxed) + 1, relaxed);
       then();
-      this_thread_value<task_batch>().count_task();
+      add_to_batch();
     }
     return status;
   }
@@ -63,7 +64,7 @@ class admission {
     queue_status status = queue_status::full;
     const auto attempt = [&] { return (status = try_enter()) != queue_status::full; };
     if (!limit.has_passed()) give_head_start(capacity_);
-    this_thread_value<task_batch>().count_task();  // Else this wait would seem to be for one.
+    add_to_batch();  // Else this wait would seem to be for one.
     site here{*this};
     return wait_for_tasks(policy, here, attempt, limit) ? status : queue_status::timeout;
   }
@@ -105,6 +106,10 @@ class admission {
     admission& owner;
   };
 
+  void add_to_batch() const noexcept {
+    if (invites_loans_) this_thread_value<task_batch>().count_task();
+  }
+
   [[nodiscard]] spin_lock& door() noexcept {
     return queues_.outside(priority::normal).inbox_lock();
   }
@@ -116,6 +121,7 @@ class admission {
   // The submitters' line.
   alignas(false_sharing_range) queue_set& queues_;
   const std::uint64_t capacity_;
+  const bool invites_loans_;           ///< Whether submitters may lend their CPUs as they wait.
   atomic<std::uint64_t> admitted_{0};  ///< Written under door().
   atomic<std::uint64_t> limit_;        ///< A past true_limit(), to keep off the workers' line.
 

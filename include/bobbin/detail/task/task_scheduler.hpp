@@ -60,10 +60,11 @@ class task_scheduler final : public executor {
                  std::function<void(std::exception_ptr)> on_error, const thread_settings& settings)
       : executor(cpus > 1 && policy.spin() > nanoseconds::zero()),
         capacity_(capacity),
+        workers_yield_(policy.parks()),
         on_error_(std::move(on_error)),
         loops_(workers, cpus, policy, this),
         queues_(workers),
-        admission_(capacity, queues_),
+        admission_(capacity, queues_, workers_yield_),
         ledger_(workers, admission_),
         dormant_(loops_.slots()),
         threads_(workers) {
@@ -325,17 +326,19 @@ class task_scheduler final : public executor {
       for (; next != nullptr; next = queues_.take(index, takes), ++streak) {
         note_taken(next->home);
         run(*next, index);
-        turn.after_task();
+        if (workers_yield_) turn.after_task();
       }
       workers.begin_search(index);
       ledger_.notify_if_idle();
       self.recent().helped_a_task = false;
       self.recent().serves_waker = true;
+      self.recent().has_run_tasks = true;
       if (streak >= stream_streak) give_head_start(capacity_);
     }
   }
 
   const std::size_t capacity_;
+  const bool workers_yield_;  ///< To a thread that has lent them its CPU.
   const std::function<void(std::exception_ptr)> on_error_;
   loop_scheduler loops_;
   queue_set queues_;

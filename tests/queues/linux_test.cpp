@@ -254,7 +254,7 @@ TEST(Kernel, AProducerLendsItsCpuAndAConsumerOnlyOneThatIsLent) {
   const auto in_debt = [](auto& /*lender*/, auto& loan) { loan.note_return(1s); };
   const auto push = [](auto& ring) { EXPECT_TRUE(ring.push(1) && !ring.push(2)); };
   const auto pop = [](auto& ring) { EXPECT_FALSE(ring.pop()); };
-  const auto timed_pop = [](auto& ring) { EXPECT_FALSE(ring.pop_for(1h)); };
+  const auto timed_pop = [](auto& ring) { EXPECT_FALSE(ring.pop_for(40ms)); };
   EXPECT_TRUE(yields_in(as_it_is, push));
   EXPECT_FALSE(yields_in(in_debt, push));
   EXPECT_FALSE(yields_in(as_it_is, pop));

@@ -122,10 +122,11 @@ bool lends_for(std::size_t tasks, detail::deadline limit = {}) {
   return was_lent;
 }
 
-TEST(Lending, NeedsSeveralTasksAndNoDeadline) {
+TEST(Lending, NeedsSeveralTasksAndNoNearDeadline) {
   on_one_cpu([](cpu_loan&) { EXPECT_TRUE(lends_for(2)); });
   on_one_cpu([](cpu_loan&) { EXPECT_FALSE(lends_for(1)); });
-  on_one_cpu([](cpu_loan&) { EXPECT_FALSE(lends_for(2, detail::deadline::after(1h))); });
+  on_one_cpu([](cpu_loan&) { EXPECT_TRUE(lends_for(2, detail::deadline::after(1h))); });
+  on_one_cpu([](cpu_loan&) { EXPECT_FALSE(lends_for(2, detail::deadline::after(40ms))); });
 }
 
 TEST(Lending, ResumesOnceWaitsHavePaidTheDebt) {

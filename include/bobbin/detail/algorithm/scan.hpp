@@ -21,7 +21,7 @@
 namespace bobbin::detail {
 
 /// Sharing a scan reads much of it twice, and moves it between cores. A shorter one loses by that.
-inline constexpr nanoseconds worth_two_passes = std::chrono::microseconds(20);
+inline constexpr nanoseconds worth_two_passes = std::chrono::microseconds(8);
 
 // NOLINTBEGIN(bugprone-unchecked-optional-access): each sum is set before it is read.
 template <std::random_access_iterator Input, std::random_access_iterator Output, class Op>

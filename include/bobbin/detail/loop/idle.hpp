@@ -53,11 +53,11 @@ void stop_searching(loop_scheduler& loops, const lane& self, Ready is_wanted) no
   if (loops.shares_workers()) loops.workers().end_search(self.slot - 1, is_wanted);
 }
 
-/// For a thread pool's worker that leaves its CPU to a thread outside: stays awake for a next task,
-/// so that nobody has to wake it, but lets any other thread run. It gives up where loops are about.
+/// For a thread pool's worker with no CPU of its own: stays awake for a next task, so that nobody
+/// has to wake it, but lets any other thread run. It gives up where loops are about.
 template <std::predicate Ready>
 bool linger(loop_scheduler& loops, lane& self, nanoseconds time, Ready is_wanted) noexcept {
-  if (!loops.shares_workers() || self.slot > loops.cpus()) return false;
+  if (!loops.shares_workers()) return false;
   stop_searching(loops, self, is_wanted);
   for (const stopwatch watch; watch.elapsed() < time; yield_cpu()) {
     if (is_wanted()) return true;
@@ -112,8 +112,10 @@ void rest_without_core(loop_scheduler& loops, lane& self, nanoseconds stays_hot,
 /// must wake dozing workers too.
 template <std::predicate Ready>
 void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
-  const wait_policy policy = loops.policy();
   lane::history& recent = self.recent();
+  const bool has_run_tasks = std::exchange(recent.has_run_tasks, false);
+  const bool is_spin_futile = has_run_tasks && recent.task_gaps.are_long();
+  const wait_policy policy = is_spin_futile ? park_wait{.spin = {}} : loops.policy();
   const auto is_wanted = [&] { return has_other_work() || loops.workers().is_dismissed(); };
   bool is_active = false;
   const auto look_at_loops = [&] {
@@ -126,7 +128,6 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
   // task another took spins all the same: if it rested, each next task would wake it in vain.
   const int waker_cpu = std::exchange(recent.waker_cpu, -1);
   const bool is_in_the_way = recent.serves_waker && waker_cpu >= 0 && waker_cpu == current_cpu();
-  const bool has_run_tasks = std::exchange(recent.has_run_tasks, false);
 
   if (policy.parks() && policy.spin() > nanoseconds::zero()) {
     if (!has_core(loops, self)) {

@@ -18,6 +18,7 @@
 #include "bobbin/detail/platform/clock.hpp"
 #include "bobbin/detail/platform/current_cpu.hpp"
 #include "bobbin/detail/sync/event_count.hpp"
+#include "bobbin/detail/sync/gap_record.hpp"
 #include "bobbin/detail/sync/spin_lock.hpp"
 
 namespace bobbin::detail {
@@ -173,6 +174,7 @@ class lane : public thread_role, immovable {
     bool serves_waker = false;      ///< It was woken for a loop, or has run a task since.
     bool has_run_tasks = false;     ///< Since it was last idle.
 
+    gap_record task_gaps;
     loop_forecasts forecasts;
   };
   [[nodiscard]] history& recent() noexcept { return recent_; }

@@ -212,14 +212,13 @@ class channel : immovable {
       const auto spin = [&] { return spin_until(ready, time, limit); };
       return (may_spin && spins<Side>().attempt(limit, spin)) || sleep();
     };
-    if (!limit.is_never()) return keep_cpu();  // A yield may last a time slice.
 
-    if (may_spin) {
-      if (spin_until(ready, first_queue_spin)) {
-        spins<Side>().note_success();
-        return true;
-      }
-    } else if (Core::is_shared && site.has_sleepers()) {
+    if (may_spin && spin_until(ready, first_queue_spin, limit)) {
+      spins<Side>().note_success();
+      return true;
+    }
+    if (!leaves_time_for_loan(limit)) return keep_cpu();
+    if (Core::is_shared && !may_spin && site.has_sleepers()) {
       // Asleep, it would be woken at once and take the CPU again, though others can stand in.
       if (!ready()) yield_cpu();
       return sleep();
@@ -230,7 +229,7 @@ class channel : immovable {
       loan_result result{};
       // A loan that somebody used was not in vain, even if a rival got the slot.
       static_cast<void>(spins<Side>().attempt(limit, [&] {
-        site.learn_from(result = loan.lend_until(ready, time));
+        site.learn_from(result = loan.lend_until(ready, time, limit));
         return result.is_ready || result.was_answered;
       }));
       return result.is_ready || sleep();

@@ -20,6 +20,7 @@
 #include "bobbin/detail/platform/compiler.hpp"
 #include "bobbin/detail/platform/current_cpu.hpp"
 #include "bobbin/detail/platform/thread_slot.hpp"
+#include "bobbin/detail/sync/deadline.hpp"
 
 namespace bobbin::detail {
 
@@ -38,6 +39,13 @@ inline constexpr nanoseconds longest_turn = std::chrono::microseconds(100);
 
 /// More cost the smallest tasks less, and make a turn overshoot where long ones follow them.
 inline constexpr unsigned most_tasks_per_clock_reading = 16;
+
+/// A wait with less time left keeps its CPU, since a yield may last for several time slices.
+inline constexpr nanoseconds least_time_for_loan = std::chrono::milliseconds(50);
+
+[[nodiscard]] inline bool leaves_time_for_loan(deadline limit) noexcept {
+  return limit.timeout().value_or(least_time_for_loan) >= least_time_for_loan;
+}
 
 struct loan_result {
   bool is_ready;
@@ -92,7 +100,7 @@ class alignas(cache_line) cpu_loan {
 
   /// As spin_until(), but it yields between looks.
   template <std::predicate Ready>
-  [[nodiscard]] loan_result lend_until(Ready&& ready, nanoseconds time) {
+  [[nodiscard]] loan_result lend_until(Ready&& ready, nanoseconds time, deadline limit = {}) {
     if (const bool is_ready = ready(); is_ready || time <= nanoseconds::zero()) {
       return {is_ready, false};
     }
@@ -107,7 +115,7 @@ class alignas(cache_line) cpu_loan {
       note_return(away);
       spent += away;
       is_ready = ready();
-    } while (!is_ready && spent < time && !has_debt());
+    } while (!is_ready && spent < time && !has_debt() && leaves_time_for_loan(limit));
     const bool was_answered = lender_.load(relaxed) != self;
     if (!was_answered) lender_.store(nullptr, relaxed);
     return {is_ready, was_answered};

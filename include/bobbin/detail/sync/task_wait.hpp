@@ -108,13 +108,12 @@ bool wait_for_tasks(wait_policy policy, Site& site, Ready&& ready, deadline limi
   const auto sleep = [&] { return wait_until(park_wait{.spin = {}}, site, ready, limit); };
   const auto spin = [&](nanoseconds /*left*/) { return spins.spin(ready, time, limit); };
   const std::size_t tasks = batch.size_at_wait();
-  // A loan may outlast a deadline.
-  if (tasks < 2 || !limit.is_never()) return spin(time) || sleep();
+  if (tasks < 2 || !leaves_time_for_loan(limit)) return spin(time) || sleep();
 
   const auto lend_cpu = [&](cpu_loan& loan) {
     // It reads the clock after every look, since a look may be slow.
-    const auto first_spin = [&](nanoseconds left) { return spin_until(ready, left, {}, 1); };
-    const auto lend = [&] { return loan.lend_until(ready, time).is_ready; };
+    const auto first_spin = [&](nanoseconds left) { return spin_until(ready, left, limit, 1); };
+    const auto lend = [&] { return loan.lend_until(ready, time, limit).is_ready; };
     return batch.spin_within(std::min(spin_before_loan(tasks), time), first_spin) ||
            spins.attempt_rest(time, limit, lend) || sleep();
   };

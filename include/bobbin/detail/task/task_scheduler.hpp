@@ -60,11 +60,11 @@ class task_scheduler final : public executor {
                  std::function<void(std::exception_ptr)> on_error, const thread_settings& settings)
       : executor(cpus > 1 && policy.spin() > nanoseconds::zero()),
         capacity_(capacity),
-        workers_yield_(policy.parks()),
+        workers_park_(policy.parks()),
         on_error_(std::move(on_error)),
         loops_(workers, cpus, policy, this),
         queues_(workers),
-        admission_(capacity, queues_, workers_yield_),
+        admission_(capacity, queues_, workers_park_),
         ledger_(workers, admission_),
         dormant_(loops_.slots()),
         threads_(workers) {
@@ -304,6 +304,8 @@ class task_scheduler final : public executor {
     const role_scope role(origin(), self);
     roster& workers = loops_.workers();
     const auto has_tasks = [this] { return queues_.has_tasks(); };
+    gap_record& gaps = self.recent().task_gaps;
+    stopwatch since_tasks;
     std::size_t takes = 0;
 
     workers.begin_search(index);
@@ -317,28 +319,31 @@ class task_scheduler final : public executor {
 
       if (next == nullptr) {
         help(loops_, self);
+        gaps.forget();
         // If all did this, each would write the roster's counts twice for every loop.
         if (index == 0) workers.begin_search(index);
         continue;
       }
+      if (workers_park_) gaps.note(since_tasks.elapsed(), loops_.policy().spin());
       std::size_t streak = 0;
       borrower_turn turn;
       for (; next != nullptr; next = queues_.take(index, takes), ++streak) {
         note_taken(next->home);
         run(*next, index);
-        if (workers_yield_) turn.after_task();
+        if (workers_park_) turn.after_task();
       }
       workers.begin_search(index);
       ledger_.notify_if_idle();
       self.recent().helped_a_task = false;
       self.recent().serves_waker = true;
       self.recent().has_run_tasks = true;
+      since_tasks.lap();
       if (streak >= stream_streak) give_head_start(capacity_);
     }
   }
 
   const std::size_t capacity_;
-  const bool workers_yield_;  ///< To a thread that has lent them its CPU.
+  const bool workers_park_;  ///< If not, they never yield or skip a spin either.
   const std::function<void(std::exception_ptr)> on_error_;
   loop_scheduler loops_;
   queue_set queues_;

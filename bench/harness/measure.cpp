@@ -166,15 +166,16 @@ sample latency_sample(std::vector<double> latencies_ns) {
 
 double process_cpu_ns() { return read_clock_ns(CLOCK_PROCESS_CPUTIME_ID); }
 
+double others_cpu_ns() { return process_cpu_ns() - read_clock_ns(CLOCK_THREAD_CPUTIME_ID); }
+
 sample idle_cpu_percent() {
   constexpr auto settling_time = 15ms;
   constexpr auto window = 25ms;
-  const auto others = [] { return process_cpu_ns() - read_clock_ns(CLOCK_THREAD_CPUTIME_ID); };
   std::this_thread::sleep_for(settling_time);
-  const double before = others();
+  const double before = others_cpu_ns();
   const auto start = clock::now();
   std::this_thread::sleep_for(window);
-  const double used = std::max(0.0, others() - before);
+  const double used = std::max(0.0, others_cpu_ns() - before);
   return {100 * used / in_nanoseconds(clock::now() - start)};
 }
 

@@ -133,6 +133,8 @@ sample latency_sample(std::vector<double> latencies_ns);
 
 /// CPU time of the whole process, in nanoseconds.
 double process_cpu_ns();
+/// The same, without the calling thread.
+double others_cpu_ns();
 /// Lets the other threads settle, then gives the percentage of a core that they use.
 sample idle_cpu_percent();
 /// The row for idle_cpu_percent().

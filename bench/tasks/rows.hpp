@@ -98,6 +98,9 @@ void enter_pool(suite& rows, const contestant& who) {
              [] { return post_then_wait<Pool, long_task<20'000>>({}, cpu_count()); });
   rows.enter(sweep("one_each/300us"), who,
              [] { return post_then_wait<Pool, long_task<300'000>>({}, cpu_count()); });
+  rows.enter(
+      {.name = "sweep/pool/cpu_at_a_task_every_100us", .unit = "% CPU", .depends_on_floor = false},
+      who, [] { return cpu_at_a_task_every<Pool>(std::chrono::microseconds(100)); });
   rows.enter(sweep("start_latency/hot"), who, [] { return start_latency<Pool>({}); });
   rows.enter(sweep("start_latency/asleep"), who,
              [] { return start_latency<Pool>(std::chrono::milliseconds(3)); });

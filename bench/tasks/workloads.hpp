@@ -265,6 +265,25 @@ sample idle_pool() {
   return idle_cpu_percent();
 }
 
+/// The percentage of a core that the workers use, given one small task after each `gap`.
+template <class Pool>
+sample cpu_at_a_task_every(nanoseconds gap) {
+  Pool pool({});
+  sample result;
+  as_submitter(pool, [&] {
+    const auto send = [&] {
+      spin_until(clock::now() + gap);
+      pool.submit(square_task{});
+    };
+    repeat_for(warm_up_time, send);
+    const double before = others_cpu_ns();
+    const timing timed = repeat_for(200 * gap, send);
+    result = {100 * (others_cpu_ns() - before) / timed.elapsed_ns};
+    check(pool.submit(square_task{3}).get() == 9, "a future has its result");
+  });
+  return result;
+}
+
 /// Keeps every worker of a pool inside a task, so that what is posted next stays queued. It must
 /// outlive those tasks.
 class worker_hold {

@@ -1,10 +1,11 @@
-// When a thread that waits for tasks lends its CPU.
+// When waiters lend their CPUs, and when workers skip their spins.
 
 #include <gtest/gtest.h>
 
 #include <bobbin/cpu.hpp>
 #include <bobbin/detail/sync/cpu_loan.hpp>
 #include <bobbin/detail/sync/event_count.hpp>
+#include <bobbin/detail/sync/gap_record.hpp>
 #include <bobbin/detail/sync/task_wait.hpp>
 
 #include <chrono>
@@ -94,6 +95,21 @@ TEST(TaskBatch, LeavesOutAPoolWhoseWorkersNeverYield) {
     pool.post(nothing());
     EXPECT_EQ(detail::this_thread_value<task_batch>().size_at_wait(), 0U);
   });
+}
+
+TEST(GapRecord, NeedsThreeLongGapsRunningAndOneShortOneEndsThem) {
+  detail::gap_record gaps;
+  const auto are_long_after = [&](std::initializer_list<int> lengths_us) {
+    for (const int length : lengths_us) gaps.note(std::chrono::microseconds(length), 40us);
+    return gaps.are_long();
+  };
+  EXPECT_FALSE(are_long_after({81, 81, 80, 81, 81}));
+  EXPECT_TRUE(are_long_after({81}));
+  EXPECT_TRUE(are_long_after({1'000'000, 81}));
+  EXPECT_FALSE(are_long_after({80}));
+  EXPECT_TRUE(are_long_after({81, 81, 81}));
+  gaps.forget();
+  EXPECT_FALSE(gaps.are_long());
 }
 
 #if defined(__linux__)

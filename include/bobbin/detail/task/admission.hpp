@@ -26,7 +26,9 @@ class admission {
       : queues_(queues),
         capacity_(std::min<std::uint64_t>(capacity, closed_bit / 2)),
         invites_loans_(invites_loans),
-        limit_(capacity_) {}
+        limit_(capacity_) {
+    add_to_batch();  // A new worker may need this thread's CPU to start, as a second task would.
+  }
 
   /// What try_enter() would say now.
   [[nodiscard]] queue_status look() noexcept {

@@ -227,9 +227,9 @@ bool yields_in(Setup set_up, Wait wait) {
   spsc_ring<int, 1> ring;
   std::optional<stalled_lender> lender;
   std::atomic<thread_id> waiter{0};
+  std::atomic<bool> has_returned{false};
   const test_thread closer([&] {
-    yield_until([&] { return waiter != 0; });
-    wait_until_asleep(waiter);
+    yield_until([&] { return has_returned || (waiter != 0 && is_asleep(waiter)); });
     ring.close();
   });
   thread_id self = 0;
@@ -244,6 +244,7 @@ bool yields_in(Setup set_up, Wait wait) {
         forgive_debt(*detail::cpu_loan::here());
         set_up(lender, *detail::cpu_loan::here());
       });
+  has_returned = true;
   return calls && std::ranges::count(*calls, SYS_sched_yield) != 0;
 }
 

@@ -10,6 +10,7 @@
 
 #include <chrono>
 #include <functional>
+#include <thread>
 
 #include "support/lent_cpu.hpp"
 #include "thread_pool/fixtures.hpp"
@@ -97,19 +98,31 @@ TEST(TaskBatch, LeavesOutAPoolWhoseWorkersNeverYield) {
   });
 }
 
-TEST(GapRecord, NeedsThreeLongGapsRunningAndOneShortOneEndsThem) {
+TEST(TaskSpins, ComeBackAfterAnyNumberOfFailures) {
+  detail::task_spins spins;
+  for (int failures = 0; failures < 40;) {
+    ASSERT_FALSE(spins.attempt_rest({}, [&] { return ++failures == 0; }));
+  }
+  yield_until([&] { return spins.attempt_rest({}, [] { return true; }); });
+  EXPECT_TRUE(spins.attempt_rest({}, [] { return true; }));
+}
+
+TEST(GapRecord, SkipsFifteenSpinsInSixteenFromTheThirdLongGapToTheNextShortOne) {
   detail::gap_record gaps;
-  const auto are_long_after = [&](std::initializer_list<int> lengths_us) {
-    for (const int length : lengths_us) gaps.note(std::chrono::microseconds(length), 40us);
-    return gaps.are_long();
+  const auto skips_in = [&](int count, std::chrono::nanoseconds gap) {
+    int skips = 0;
+    while (count-- != 0) {
+      gaps.note(gap, 5us);
+      if (gaps.skips_spin()) ++skips;
+    }
+    return skips;
   };
-  EXPECT_FALSE(are_long_after({81, 81, 80, 81, 81}));
-  EXPECT_TRUE(are_long_after({81}));
-  EXPECT_TRUE(are_long_after({1'000'000, 81}));
-  EXPECT_FALSE(are_long_after({80}));
-  EXPECT_TRUE(are_long_after({81, 81, 81}));
+  EXPECT_EQ(skips_in(3, 46us), 1);
+  EXPECT_EQ(skips_in(160, 1h), 150);
+  EXPECT_EQ(skips_in(5, 45us), 0);
+  EXPECT_EQ(skips_in(3, 46us), 1);
   gaps.forget();
-  EXPECT_FALSE(gaps.are_long());
+  EXPECT_FALSE(gaps.skips_spin());
 }
 
 #if defined(__linux__)
@@ -166,6 +179,22 @@ TEST(Lending, AWorkerAnswersBetweenTasksUnlessItsPolicyForbids) {
       EXPECT_EQ(is_lent.get(), !wait.parks());
     });
   }
+}
+
+TEST(GapRecord, SavesAWorkersSpinOnceTasksComeFarApart) {
+  constexpr auto spin = 60ms;
+  thread_id worker = 0;
+  thread_pool pool({.threads = 1,
+                    .on_start = [&](std::size_t) { worker = this_thread_id(); },
+                    .wait = park_wait{spin}});
+  std::chrono::nanoseconds used{};
+  for (unsigned gaps = 0; gaps <= detail::most_long_gaps; ++gaps) {
+    const std::chrono::nanoseconds before = usage_of(worker).cpu_time;
+    on_a_worker(pool, nothing());
+    std::this_thread::sleep_for(3 * spin);
+    used = usage_of(worker).cpu_time - before;
+  }
+  EXPECT_LT(used, spin / 2);
 }
 
 TEST(Lending, AnIdleWorkerAnswersAndThenSleepsHoweverLongOthersLend) {

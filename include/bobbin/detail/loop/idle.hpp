@@ -53,7 +53,7 @@ void stop_searching(loop_scheduler& loops, const lane& self, Ready is_wanted) no
   if (loops.shares_workers()) loops.workers().end_search(self.slot - 1, is_wanted);
 }
 
-/// For a thread pool's worker with no CPU of its own: stays awake for a next task, so that nobody
+/// For a thread pool's worker whose CPU others need: stays awake for a next task, so that nobody
 /// has to wake it, but lets any other thread run. It gives up where loops are about.
 template <std::predicate Ready>
 bool linger(loop_scheduler& loops, lane& self, nanoseconds time, Ready is_wanted) noexcept {
@@ -114,7 +114,7 @@ template <std::predicate Ready>
 void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
   lane::history& recent = self.recent();
   const bool has_run_tasks = std::exchange(recent.has_run_tasks, false);
-  const bool is_spin_futile = has_run_tasks && recent.task_gaps.are_long();
+  const bool is_spin_futile = has_run_tasks && recent.task_gaps.skips_spin();
   const wait_policy policy = is_spin_futile ? park_wait{.spin = {}} : loops.policy();
   const auto is_wanted = [&] { return has_other_work() || loops.workers().is_dismissed(); };
   bool is_active = false;
@@ -137,7 +137,11 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
       return rest_without_core(loops, self, policy.spin(), is_wanted);
     }
     const bool must_give_back = has_run_tasks && cpu_loan::answer_lender();
-    if (must_give_back && linger(loops, self, policy.spin(), is_wanted)) return;
+    if (must_give_back) {
+      stop_searching(loops, self, is_wanted);
+      yield_cpu();
+      if (linger(loops, self, policy.spin(), is_wanted)) return;
+    }
     if ((is_in_the_way || must_give_back) && !loops.survey(self).has_work) {
       // A doze lets the system move this worker. If it cannot, as with a pinned one, it moves the
       // caller only once it sees two threads that want this CPU.

@@ -68,7 +68,7 @@ class alignas(cache_line) cpu_loan {
   }
 
   /// For a thread that will yield if this CPU is lent. It clears the mark, so that one which has no
-  /// lender, as after fork(), costs a single yield.
+  /// lender, as after fork(), is answered only once.
   [[nodiscard]] static bool answer_lender() noexcept {
     cpu_loan* const loan = here();
     if (loan == nullptr || !loan->is_lent()) return false;
@@ -131,27 +131,23 @@ class alignas(cache_line) cpu_loan {
   atomic<std::int32_t> debt_{0};         ///< In nanoseconds.
 };
 
-/// One run of a worker's tasks, in which it lets a lender of its CPU look now and then.
+/// Cuts one run of a worker's tasks into turns, between which a lender of its CPU may look.
 class borrower_turn {
  public:
-  void after_task() noexcept {
-    if (--tasks_to_go_ == 0) [[unlikely]] {
-      read_clock();
-    }
-  }
+  /// Call after each task.
+  [[nodiscard]] bool has_ended() noexcept { return --tasks_to_go_ == 0 && read_clock(); }
 
  private:
-  BOBBIN_NOINLINE void read_clock() noexcept {
-    if (!watch_) {
+  BOBBIN_NOINLINE bool read_clock() noexcept {
+    const bool is_over = watch_ && watch_->elapsed() >= longest_turn;
+    if (is_over || !watch_) {
       watch_.emplace();
-    } else if (watch_->elapsed() < longest_turn) {
-      stride_ = std::min(2 * stride_, most_tasks_per_clock_reading);
-    } else {
-      if (cpu_loan::answer_lender()) yield_cpu();
-      watch_->lap();
       stride_ = 1;
+    } else {
+      stride_ = std::min(2 * stride_, most_tasks_per_clock_reading);
     }
     tasks_to_go_ = stride_;
+    return is_over;
   }
 
   std::optional<stopwatch> watch_;

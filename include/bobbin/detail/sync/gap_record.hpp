@@ -1,7 +1,6 @@
 #pragma once
 
-#include <algorithm>
-
+#include "bobbin/backoff.hpp"
 #include "bobbin/detail/platform/clock.hpp"
 
 namespace bobbin::detail {
@@ -10,18 +9,22 @@ namespace bobbin::detail {
 /// come at random, and make more of them wait for a wake-up.
 inline constexpr unsigned most_long_gaps = 3;
 
-/// Whether a worker's tasks have lately come too far apart for a spin to catch the next. One short
-/// gap ends that, so a burst pays for one more wake-up at most.
+/// It still spins once in this many, since slow wake-ups can make short gaps seem long.
+inline constexpr unsigned long_gaps_per_spin = 16;
+
+/// Whether a worker's tasks have lately come too far apart for a spin to catch the next.
 class gap_record {
  public:
-  /// A gap that was slept through includes the wake-up, which takes about as long as a `spin`.
+  /// A gap that was slept through includes the wake-up, for which this allows a default spin.
   void note(nanoseconds gap, nanoseconds spin) noexcept {
-    long_gaps_ = gap / 2 > spin ? std::min(long_gaps_ + 1, most_long_gaps) : 0;
+    long_gaps_ = gap - park_wait{}.spin > spin ? long_gaps_ + 1 : 0;
   }
 
   void forget() noexcept { long_gaps_ = 0; }
 
-  [[nodiscard]] bool are_long() const noexcept { return long_gaps_ == most_long_gaps; }
+  [[nodiscard]] bool skips_spin() const noexcept {
+    return long_gaps_ >= most_long_gaps && long_gaps_ % long_gaps_per_spin != 0;
+  }
 
  private:
   unsigned long_gaps_ = 0;

@@ -22,7 +22,7 @@ namespace bobbin::detail {
 inline constexpr nanoseconds first_task_spin = std::chrono::microseconds(2);
 
 /// After n failures running, from two to this many, the rest of a spin is left out for 2^n times
-/// its length. More wastes less time on long tasks, and is slower to notice short ones.
+/// the default spin. More wastes less time on long tasks, and is slower to notice short ones.
 inline constexpr int most_task_spin_failures = 6;
 
 /// How long the waits for a batch spin before they lend the CPU, which costs a few microseconds.
@@ -38,20 +38,19 @@ class task_spins {
   template <std::predicate Ready>
   [[nodiscard]] bool spin(Ready&& ready, nanoseconds time, deadline limit) {
     return first_.attempt(limit, [&] { return spin_until(ready, first_task_spin, limit); }) ||
-           attempt_rest(time, limit,
-                        [&] { return spin_until(ready, time - first_task_spin, limit); });
+           attempt_rest(limit, [&] { return spin_until(ready, time - first_task_spin, limit); });
   }
 
-  /// Calls `rest`, which takes about `time`, unless it has kept failing.
+  /// Calls `rest`, the later part of a wait on the CPU, unless that has kept failing.
   template <std::predicate Rest>
-  [[nodiscard]] bool attempt_rest(nanoseconds time, deadline limit, Rest rest) {
+  [[nodiscard]] bool attempt_rest(deadline limit, Rest rest) {
     if (limit.has_passed() || (failures_ > 1 && monotonic_now() < resume_at_)) return false;
     const bool is_ready = rest();
     if (is_ready) {
       failures_ = 0;
     } else if (!limit.has_passed()) {
       failures_ = std::min(failures_ + 1, most_task_spin_failures);
-      resume_at_ = monotonic_now() + time * (1 << failures_);
+      resume_at_ = monotonic_now() + park_wait{}.spin * (1 << failures_);
     }
     return is_ready;
   }
@@ -115,7 +114,7 @@ bool wait_for_tasks(wait_policy policy, Site& site, Ready&& ready, deadline limi
     const auto first_spin = [&](nanoseconds left) { return spin_until(ready, left, limit, 1); };
     const auto lend = [&] { return loan.lend_until(ready, time, limit).is_ready; };
     return batch.spin_within(std::min(spin_before_loan(tasks), time), first_spin) ||
-           spins.attempt_rest(time, limit, lend) || sleep();
+           spins.attempt_rest(limit, lend) || sleep();
   };
   return cpu_loan::lend_or_keep(lend_cpu, [&] { return batch.spin_within(time, spin) || sleep(); });
 }

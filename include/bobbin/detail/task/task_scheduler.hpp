@@ -330,7 +330,9 @@ class task_scheduler final : public executor {
       for (; next != nullptr; next = queues_.take(index, takes), ++streak) {
         note_taken(next->home);
         run(*next, index);
-        if (workers_park_) turn.after_task();
+        if (workers_park_ && turn.has_ended() && has_tasks() && cpu_loan::answer_lender()) {
+          yield_cpu();
+        }
       }
       workers.begin_search(index);
       ledger_.notify_if_idle();

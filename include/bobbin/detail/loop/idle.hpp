@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <utility>
@@ -137,7 +138,8 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
       return rest_without_core(loops, self, policy.spin(), is_wanted);
     }
     const bool must_give_back = has_run_tasks && cpu_loan::answer_lender();
-    if (must_give_back) {
+    // Now and then it dozes instead, since a wake-up lets the system move it to an idle CPU.
+    if (must_give_back && !std::has_single_bit(++recent.give_backs)) {
       stop_searching(loops, self, is_wanted);
       yield_cpu();
       if (linger(loops, self, policy.spin(), is_wanted)) return;

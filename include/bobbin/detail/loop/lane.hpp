@@ -173,6 +173,7 @@ class lane : public thread_role, immovable {
     int waker_cpu = current_cpu();  ///< Where the thread that just made or woke it was running.
     bool serves_waker = false;      ///< It was woken for a loop, or has run a task since.
     bool has_run_tasks = false;     ///< Since it was last idle.
+    std::uint8_t give_backs = 0;    ///< Of a lent CPU. It wraps.
 
     gap_record task_gaps;
     loop_forecasts forecasts;

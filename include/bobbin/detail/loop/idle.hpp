@@ -109,14 +109,36 @@ void rest_without_core(loop_scheduler& loops, lane& self, nanoseconds stays_hot,
   }
 }
 
+/// Yields a lent CPU, and lingers. Now and then it declines, so that the worker dozes: a wake-up
+/// lets the system move it to an idle CPU. True if the worker is wanted.
+template <std::predicate Ready>
+bool give_cpu_back(loop_scheduler& loops, lane& self, nanoseconds time, Ready is_wanted) noexcept {
+  if (std::has_single_bit(++self.recent().give_backs)) return false;
+  stop_searching(loops, self, is_wanted);
+  yield_cpu();
+  return linger(loops, self, time, is_wanted);
+}
+
+/// A doze lets the system move this worker. If it cannot, as with a pinned one, it moves the caller
+/// only once it sees two threads that want this CPU.
+template <std::predicate Ready>
+void step_aside(loop_scheduler& loops, lane& self, int waker_cpu, Ready is_wanted) noexcept {
+  if (doze(loops, self, is_wanted) || current_cpu() != waker_cpu) return;
+  stop_searching(loops, self, is_wanted);
+  yield_cpu();
+}
+
+[[nodiscard]] inline wait_policy policy_after_tasks(loop_scheduler& loops, lane& self) noexcept {
+  return self.recent().task_gaps.skips_spin() ? park_wait{.spin = {}} : loops.policy();
+}
+
 /// Returns when there may be a loop to help with, or `has_other_work`. Whoever makes that true
 /// must wake dozing workers too.
 template <std::predicate Ready>
 void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
   lane::history& recent = self.recent();
   const bool has_run_tasks = std::exchange(recent.has_run_tasks, false);
-  const bool is_spin_futile = has_run_tasks && recent.task_gaps.skips_spin();
-  const wait_policy policy = is_spin_futile ? park_wait{.spin = {}} : loops.policy();
+  const wait_policy policy = has_run_tasks ? policy_after_tasks(loops, self) : loops.policy();
   const auto is_wanted = [&] { return has_other_work() || loops.workers().is_dismissed(); };
   bool is_active = false;
   const auto look_at_loops = [&] {
@@ -138,19 +160,9 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
       return rest_without_core(loops, self, policy.spin(), is_wanted);
     }
     const bool must_give_back = has_run_tasks && cpu_loan::answer_lender();
-    // Now and then it dozes instead, since a wake-up lets the system move it to an idle CPU.
-    if (must_give_back && !std::has_single_bit(++recent.give_backs)) {
-      stop_searching(loops, self, is_wanted);
-      yield_cpu();
-      if (linger(loops, self, policy.spin(), is_wanted)) return;
-    }
+    if (must_give_back && give_cpu_back(loops, self, policy.spin(), is_wanted)) return;
     if ((is_in_the_way || must_give_back) && !loops.survey(self).has_work) {
-      // A doze lets the system move this worker. If it cannot, as with a pinned one, it moves the
-      // caller only once it sees two threads that want this CPU.
-      if (doze(loops, self, is_wanted) || current_cpu() != waker_cpu) return;
-      stop_searching(loops, self, is_wanted);
-      yield_cpu();
-      return;
+      return step_aside(loops, self, waker_cpu, is_wanted);
     }
   }
 

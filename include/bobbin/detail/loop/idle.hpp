@@ -109,11 +109,12 @@ void rest_without_core(loop_scheduler& loops, lane& self, nanoseconds stays_hot,
   }
 }
 
-/// Yields a lent CPU, and lingers. Now and then it declines, so that the worker dozes: a wake-up
-/// lets the system move it to an idle CPU. True if the worker is wanted.
+/// Yields a lent CPU, and lingers; true if the worker is then wanted. Where the pool leaves a CPU
+/// free it declines now and then, so that the worker dozes: a wake-up lets the system move it.
 template <std::predicate Ready>
 bool give_cpu_back(loop_scheduler& loops, lane& self, nanoseconds time, Ready is_wanted) noexcept {
-  if (std::has_single_bit(++self.recent().give_backs)) return false;
+  const bool has_free_cpu = loops.slots() <= loops.cpus();
+  if (has_free_cpu && std::has_single_bit(++self.recent().give_backs)) return false;
   stop_searching(loops, self, is_wanted);
   yield_cpu();
   return linger(loops, self, time, is_wanted);

@@ -147,6 +147,18 @@ TEST(Overload, BlockedCallersGoOnWhenThereIsRoom) { expect_blocked_callers_to_wa
 
 TEST(Overload, BlockedCallersAreRefusedByClose) { expect_blocked_callers_to_wake(true); }
 
+TEST(Overload, CancellingMakesRoomForABlockedCaller) {
+  thread_pool pool({.threads = 1, .capacity = 1});
+  const blockade busy(pool);
+  fill(pool);
+  test_thread caller([&] { pool.post(nothing()); });
+  caller.wait_until_asleep();
+  EXPECT_EQ(pool.cancel_pending(), 1U);
+  caller.join();
+  EXPECT_EQ(pool.stats().queued, 1U);
+}
+
+// Tasks with nothing to destroy are dropped in one batch.
 TEST(Overload, CancellingMakesRoomForEveryBlockedCaller) {
   for (const std::size_t capacity : {1U, 5U}) {
     thread_pool pool({.threads = 1, .capacity = capacity});

@@ -34,7 +34,10 @@ struct fork_join_options {
   std::string name = {};
   /// Runs on each worker, numbered from 0, before the constructor returns.
   std::function<void(std::size_t worker)> on_start = {};
-  wait_policy wait = {};
+  /// For workers, callers and barriers. The spin is longer than elsewhere, to last through the
+  /// serial work between two loops: a sleep costs the next one a wake-up, and its helpers
+  /// meanwhile.
+  wait_policy wait = park_wait{.spin = std::chrono::microseconds(120)};
   /// If not empty, worker i is pinned to cpus[i % cpus.size()], whatever `pin` and `power` say.
   std::vector<unsigned> cpus = {};
   /// 0: the system's default.

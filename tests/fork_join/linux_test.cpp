@@ -163,6 +163,35 @@ TEST(ForkJoinLinux, LowPowerWorkersNeverSpin) {
   EXPECT_TRUE(fall_silent(workers, 20ms));
 }
 
+TEST(ForkJoinLinux, AWorkerSavesItsSpinOnceLoopsComeFarApart) {
+  constexpr auto spin = 60ms;
+  worker_list workers(1);
+  fork_join_pool pool({.threads = 2, .on_start = workers.on_start(), .wait = park_wait{spin}});
+  const thread_id worker = workers.ids().front();
+  const auto skips_a_spin = [&] {
+    const std::chrono::nanoseconds before = usage_of(worker).cpu_time;
+    meeting shares(2);
+    run(pool, 2, [&](size_t, size_t) { shares.attend(); });
+    EXPECT_TRUE(shares.took_place());
+    std::this_thread::sleep_for(3 * spin);
+    return usage_of(worker).cpu_time - before < spin / 2;
+  };
+  for (unsigned gaps = 0; gaps < detail::most_long_gaps; ++gaps) skips_a_spin();
+  EXPECT_TRUE(skips_a_spin());
+}
+
+TEST(ForkJoinLinux, AWorkerThatExpectsLoopsSpinsHoweverFarApartTheyCame) {
+  detail::loop_scheduler loops(1, 2, park_wait{}, nullptr);
+  detail::lane& worker = loops.worker_lane(0);
+  for (unsigned gaps = 0; gaps < detail::most_long_gaps; ++gaps) worker.recent().gaps.note(1h, 0s);
+  EXPECT_EQ(detail::idle_policy(loops, worker).spin(), 0s);
+  loops.note_density(true);
+  EXPECT_EQ(detail::idle_policy(loops, worker).spin(), park_wait{}.spin);
+  loops.note_density(false);
+  loops.begin_warmth();
+  EXPECT_EQ(detail::idle_policy(loops, worker).spin(), detail::warm_spin);
+}
+
 TEST(ForkJoinLinux, AHotDispatchMakesNoSystemCall) {
   if (available_cpus() < 2) GTEST_SKIP() << "no worker stays hot on one CPU";
   for (const wait_policy wait : {wait_policy(park_wait{.spin = 1h}), wait_policy(spin_wait{})}) {

@@ -1,9 +1,10 @@
-// The deadline and the event count, on their own.
+// The parts of a wait, on their own.
 
 #include <gtest/gtest.h>
 
 #include <bobbin/detail/sync/deadline.hpp>
 #include <bobbin/detail/sync/event_count.hpp>
+#include <bobbin/detail/sync/head_start.hpp>
 #include <bobbin/detail/sync/spin_record.hpp>
 #include <bobbin/detail/sync/wait.hpp>
 
@@ -53,6 +54,14 @@ TEST(SpinRecord, SpinsOnceInSixteenWaitsUntilASpinSucceeds) {
 TEST(SpinRecord, ASpinThatItsDeadlineCutShortIsNoFailure) {
   detail::spin_record record;
   EXPECT_EQ(spins_in(record, 100, false, deadline::after(0s)), 100);
+}
+
+TEST(HeadStart, IsInProportionToTheStreakWithinBothLimits) {
+  EXPECT_EQ(detail::earned_head_start(1024, 8, 3ns), 24ns);
+  EXPECT_EQ(detail::earned_head_start(1024, 333, 3ns), 999ns);
+  EXPECT_EQ(detail::earned_head_start(16, 8, 3ns), 16ns);
+  EXPECT_EQ(detail::earned_head_start(SIZE_MAX, SIZE_MAX, 3ns), 1us);
+  EXPECT_EQ(detail::earned_head_start(SIZE_MAX, 4, 24h), 1us);
 }
 
 TEST(Deadline, TheDefaultAndTheLongestNeverCome) {

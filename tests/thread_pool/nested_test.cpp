@@ -2,10 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <chrono>
 #include <future>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "thread_pool/fixtures.hpp"
 
@@ -77,6 +79,50 @@ TEST(Spawning, IdleWorkersStealAtEveryPriority) {
   });
   pool.wait_idle();
   EXPECT_EQ(arrivals, 4);
+}
+
+TEST(Spawning, TasksThatBlockOnEarlierOnesFinishWhileTheirParentWaitsForSome) {
+  thread_pool pool(2);
+  for (int round = 0; round < 50; ++round) {
+    std::array<std::atomic<bool>, 8> started{};
+    std::atomic<std::size_t> finished{0};
+    on_a_worker(pool, [&] {
+      std::vector<future<void>> steps;
+      steps.reserve(started.size());
+      for (std::size_t index = 0; index < started.size(); ++index) {
+        steps.push_back(pool.submit(job([&, index] {
+          started[index] = true;
+          yield_until([&] { return finished == index; });
+          detail::pause_for(20us);
+          ++finished;
+        })));
+      }
+      for (const std::size_t index : {0U, 1U}) {
+        yield_until([&] { return started[index].load(); });
+        steps[index].get();
+      }
+      steps.back().get();
+    });
+    ASSERT_EQ(finished, started.size());
+  }
+}
+
+TEST(Spawning, AThiefOwesATurnAfterEachMissFromTheSecondUntilTheQueueIsEmpty) {
+  struct idle_task final : detail::task {
+    void run(detail::executor& /*pool*/) noexcept override {}
+    void cancel() noexcept override {}
+  };
+  std::array<idle_task, 4> tasks;
+  detail::task_queue queue;
+  for (int round = 0; round < 2; ++round) {
+    for (idle_task& each : tasks) static_cast<void>(queue.push_local(each));
+    for (idle_task& each : tasks) {
+      ASSERT_EQ(queue.pop_oldest(), &each);
+      EXPECT_FALSE(queue.try_remove(each));
+      EXPECT_EQ(queue.owes_waiter_a_turn(), &each != &tasks.front() && &each != &tasks.back());
+      EXPECT_FALSE(queue.owes_waiter_a_turn());
+    }
+  }
 }
 
 TEST(Spawning, ARepostingTaskCannotStarveWorkFromOutside) {

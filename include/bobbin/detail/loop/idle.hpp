@@ -17,6 +17,9 @@
 
 namespace bobbin::detail {
 
+/// What a wait says of the gap before the worker's next work.
+enum class gap : std::uint8_t { bridged, slept_through, unknown };
+
 /// A bed whose sleeper also sees the forks that were offered without a fence.
 struct worker_bed : roster::bed {
   worker_bed(loop_scheduler& scheduler, const lane& worker) noexcept
@@ -89,24 +92,24 @@ bool doze(loop_scheduler& loops, lane& self, Ready is_wanted) noexcept {
 /// loses its CPU in mid-unit holds up the whole call, and returns for work that has outlasted a
 /// doze.
 template <std::predicate Ready>
-void rest_without_core(loop_scheduler& loops, lane& self, nanoseconds stays_hot,
-                       Ready is_wanted) noexcept {
+gap rest_without_core(loop_scheduler& loops, lane& self, nanoseconds stays_hot,
+                      Ready is_wanted) noexcept {
   lane::history& recent = self.recent();
   for (unsigned dozes = 0; dozes < most_dozes_past_work; ++dozes) {
     const lane_survey survey = loops.survey(self);
     if (std::exchange(recent.pulse, survey.pulse) != survey.pulse) {
       recent.since_activity.lap();
     } else if (survey.has_work) {
-      return;
+      break;
     } else if (recent.since_activity.elapsed() >= stays_hot) {
       worker_bed bed(loops, self);
       wait_until(park_wait{.spin = {}}, bed,
                  [&] { return is_wanted() || loops.survey(self).has_work || bed.was_woken(); });
-      return;
+      return gap::slept_through;
     }
-    if (doze(loops, self, is_wanted)) return;
-    if (recent.is_displaced && has_core(loops, self)) return;
+    if (doze(loops, self, is_wanted) || (recent.is_displaced && has_core(loops, self))) break;
   }
+  return gap::bridged;
 }
 
 /// Yields a lent CPU, and lingers; true if the worker is then wanted. Where the pool leaves a CPU
@@ -129,44 +132,16 @@ void step_aside(loop_scheduler& loops, lane& self, int waker_cpu, Ready is_wante
   yield_cpu();
 }
 
-[[nodiscard]] inline wait_policy policy_after_tasks(loop_scheduler& loops, lane& self) noexcept {
-  return self.recent().task_gaps.skips_spin() ? park_wait{.spin = {}} : loops.policy();
-}
-
-/// Returns when there may be a loop to help with, or `has_other_work`. Whoever makes that true
-/// must wake dozing workers too.
 template <std::predicate Ready>
-void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
+gap spin_then_sleep(loop_scheduler& loops, lane& self, wait_policy policy,
+                    Ready is_wanted) noexcept {
   lane::history& recent = self.recent();
-  const bool has_run_tasks = std::exchange(recent.has_run_tasks, false);
-  const wait_policy policy = has_run_tasks ? policy_after_tasks(loops, self) : loops.policy();
-  const auto is_wanted = [&] { return has_other_work() || loops.workers().is_dismissed(); };
   bool is_active = false;
   const auto look_at_loops = [&] {
     const lane_survey survey = loops.survey(self);
     is_active = std::exchange(recent.pulse, survey.pulse) != survey.pulse;
     return survey.has_work || is_active;
   };
-
-  // A spin on the CPU of a caller or submitter only keeps that thread off it. But a worker whose
-  // task another took spins all the same: if it rested, each next task would wake it in vain.
-  const int waker_cpu = std::exchange(recent.waker_cpu, -1);
-  const bool is_in_the_way = recent.serves_waker && waker_cpu >= 0 && waker_cpu == current_cpu();
-
-  if (policy.parks() && policy.spin() > nanoseconds::zero()) {
-    if (!has_core(loops, self)) {
-      if (linger(loops, self, policy.spin(), is_wanted)) return;
-      // A spin does not read the clock, so what the last one saw counts as new.
-      if (std::exchange(recent.saw_activity, false)) recent.since_activity.lap();
-      return rest_without_core(loops, self, policy.spin(), is_wanted);
-    }
-    const bool must_give_back = has_run_tasks && cpu_loan::answer_lender();
-    if (must_give_back && give_cpu_back(loops, self, policy.spin(), is_wanted)) return;
-    if ((is_in_the_way || must_give_back) && !loops.survey(self).has_work) {
-      return step_aside(loops, self, waker_cpu, is_wanted);
-    }
-  }
-
   if (recent.futile_visits > 1) pause_for((recent.futile_visits - 1) * futile_pause_step);
   worker_bed bed(loops, self);
   wait_until(policy, bed, [&] { return is_wanted() || look_at_loops() || bed.was_woken(); });
@@ -174,6 +149,55 @@ void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
   recent.saw_activity = is_active;
   // Helping with a piece that is worth it resets this.
   recent.futile_visits = is_active ? std::min(recent.futile_visits + 1, most_futile_steps + 1) : 0;
+  return bed.was_woken() ? gap::slept_through : gap::bridged;
+}
+
+/// A thread pool's worker whose task another took spins all the same: if it rested, each next task
+/// would wake it in vain.
+[[nodiscard]] inline wait_policy idle_policy(loop_scheduler& loops, lane& self) noexcept {
+  const bool may_skip =
+      loops.shares_workers() ? self.recent().has_run_tasks : !loops.expects_loops();
+  return may_skip && self.recent().gaps.skips_spin() ? park_wait{.spin = {}} : loops.policy();
+}
+
+template <std::predicate Ready>
+gap wait_for_work(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
+  lane::history& recent = self.recent();
+  const wait_policy policy = idle_policy(loops, self);
+  const bool has_run_tasks = std::exchange(recent.has_run_tasks, false);
+  const auto is_wanted = [&] { return has_other_work() || loops.workers().is_dismissed(); };
+
+  // A spin on the CPU of a caller or submitter only keeps that thread off it.
+  const int waker_cpu = std::exchange(recent.waker_cpu, -1);
+  const bool is_in_the_way = recent.serves_waker && waker_cpu >= 0 && waker_cpu == current_cpu();
+
+  if (policy.parks() && policy.spin() > nanoseconds::zero()) {
+    if (!has_core(loops, self)) {
+      if (linger(loops, self, policy.spin(), is_wanted)) return gap::bridged;
+      // A spin does not read the clock, so what the last one saw counts as new.
+      if (std::exchange(recent.saw_activity, false)) recent.since_activity.lap();
+      return rest_without_core(loops, self, policy.spin(), is_wanted);
+    }
+    const bool must_give_back = has_run_tasks && cpu_loan::answer_lender();
+    if (must_give_back && give_cpu_back(loops, self, policy.spin(), is_wanted)) return gap::bridged;
+    if ((is_in_the_way || must_give_back) && !loops.survey(self).has_work) {
+      step_aside(loops, self, waker_cpu, is_wanted);
+      return gap::unknown;
+    }
+  }
+
+  return spin_then_sleep(loops, self, policy, is_wanted);
+}
+
+/// Returns when there may be a loop to help with, or `has_other_work`. Whoever makes that true
+/// must wake dozing workers too.
+template <std::predicate Ready>
+void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
+  gap_record& gaps = self.recent().gaps;
+  const stopwatch watch;
+  const gap met = wait_for_work(loops, self, has_other_work);
+  if (met == gap::bridged) gaps.forget();
+  if (met == gap::slept_through) gaps.note(watch.elapsed(), loops.policy().spin());
 }
 
 }  // namespace bobbin::detail

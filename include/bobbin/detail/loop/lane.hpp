@@ -175,7 +175,7 @@ class lane : public thread_role, immovable {
     bool has_run_tasks = false;     ///< Since it was last idle.
     std::uint8_t give_backs = 0;    ///< Of a lent CPU. It wraps.
 
-    gap_record task_gaps;
+    gap_record gaps;
     loop_forecasts forecasts;
   };
   [[nodiscard]] history& recent() noexcept { return recent_; }

@@ -40,6 +40,14 @@ class loop_scheduler : immovable {
 
   [[nodiscard]] bool is_warm() const noexcept { return warmth_.load(relaxed) != 0; }
 
+  /// Whether a worker should spin, however long it last slept.
+  [[nodiscard]] bool expects_loops() const noexcept { return is_warm() || is_dense_.load(relaxed); }
+
+  /// For a caller that finds sleepers: whether its loops come densely, as they cannot tell.
+  void note_density(bool is_dense) noexcept {
+    if (is_dense_.load(relaxed) != is_dense) is_dense_.store(is_dense, relaxed);
+  }
+
   [[nodiscard]] wait_policy policy() const noexcept { return policy_when_warm(warm_spin); }
 
   /// How a thread waits for pieces that others took.
@@ -125,6 +133,7 @@ class loop_scheduler : immovable {
   const wait_policy policy_;
   const bool shares_workers_;
   atomic<bool> closed_{false};
+  atomic<bool> is_dense_{false};
   atomic<std::size_t> warmth_{0};
   roster roster_;
   lane_set lanes_;

@@ -70,11 +70,17 @@ class loop_leader : immovable {
   void call_for_help() noexcept {
     full_fence();  // Pairs with the fence of a thread that is going to sleep.
     if (loops_.may_need_summons(self_)) {
-      undecided_ = is_timed() && view_.per_cell >= probes_per_loop &&
-                   forecast_.serial_time < worth_waking && !is_called_often();
-      if (!undecided_) loops_.summon(self_, threads() - 1);
+      const bool may_probe =
+          is_timed() && view_.per_cell >= probes_per_loop && forecast_.serial_time < worth_waking;
+      undecided_ = may_probe && !is_called_often();
+      if (!undecided_) summon(may_probe);
     }
     if (is_timed()) watch_.emplace();
+  }
+
+  void summon(bool for_dense_loops) noexcept {
+    loops_.note_density(for_dense_loops);
+    loops_.summon(self_, threads() - 1);
   }
 
   /// Whether small loops have come so densely that a woken worker would stay hot and pay off.
@@ -95,7 +101,7 @@ class loop_leader : immovable {
     done_ += claimed.size();
     if (undecided_ && pays_for_waking(elapsed(), done_, request_.units)) {
       undecided_ = false;
-      loops_.summon(self_, threads() - 1);
+      summon(false);
     }
   }
 

@@ -30,6 +30,12 @@ namespace bobbin::detail {
 /// holds up the stages of a pipeline that share this one.
 inline constexpr nanoseconds first_queue_spin = std::chrono::microseconds(1);
 
+/// About what an item costs when the consumer takes each as it comes. More gives slower producers
+/// a head start too, and delays the answer to a burst.
+template <class Core, class T = typename Core::value_type>
+inline constexpr nanoseconds head_start_per_item{
+    (Core::is_shared || !std::is_trivially_copyable_v<T> ? 14 : 3) + sizeof(T) / 12};
+
 enum class side : unsigned char { producer, consumer };
 
 template <class Core, wait_strategy Wait>
@@ -192,11 +198,12 @@ class channel : immovable {
 
   template <side Side>
   void let_other_side_get_ahead() noexcept {
-    if (Side == side::consumer) {
-      if (core_.take_streak() < stream_streak) return;
+    if constexpr (Side == side::producer) {
+      pause_for(full_head_start(capacity()));
+    } else if (const std::size_t streak = core_.take_streak(); streak >= stream_streak) {
       spins<Side>().note_success();
+      pause_for(earned_head_start(capacity(), streak, head_start_per_item<Core>));
     }
-    give_head_start(capacity());
   }
 
   /// Ends with `sleep`, unless `ready` comes true in a part that needs no wake-up.

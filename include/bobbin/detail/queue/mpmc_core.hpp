@@ -14,6 +14,7 @@
 #include <bit>
 #include <chrono>
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -49,8 +50,10 @@ class mpmc_core : immovable {
     for (std::size_t index = 0; index < capacity; ++index) {
       slot_at(index).stamp.store(first + index, relaxed);
     }
-    tail_.value.store(first, relaxed);
-    head_.value.store(first, relaxed);
+    for (queue_end* const side : {&tail_, &head_}) {
+      side->position.store(first, relaxed);
+      side->last_race.store(first, relaxed);
+    }
     streak_start_.value.store(first, relaxed);
   }
 
@@ -101,38 +104,38 @@ class mpmc_core : immovable {
   }
 
   [[nodiscard]] bool push_would_wait() const noexcept {
-    const std::size_t tail = tail_.value.load(relaxed);
+    const std::size_t tail = tail_.position.load(relaxed);
     return (tail & closed_bit()) == 0 && turn_lead<free_turn>(tail) < 0;
   }
 
   [[nodiscard]] bool pop_would_wait() const noexcept {
-    const std::size_t head = head_.value.load(relaxed);
+    const std::size_t head = head_.position.load(relaxed);
     return turn_lead<full_turn>(head) < 0 && why_empty(head) == queue_status::empty;
   }
 
   /// Roughly how many items have been popped since a consumer last asked.
   [[nodiscard]] std::size_t take_streak() noexcept {
-    const std::size_t head = head_.value.load(relaxed);
+    const std::size_t head = head_.position.load(relaxed);
     const std::size_t start = streak_start_.value.load(relaxed);
     streak_start_.value.store(head, relaxed);
     return distance(start, head);
   }
 
   void close() noexcept {
-    tail_.value.fetch_or(closed_bit(), release);  // Release: pairs with is_closed().
-    sealed_.store(true, release);                 // Release: pairs with why_empty().
+    tail_.position.fetch_or(closed_bit(), release);  // Release: pairs with is_closed().
+    sealed_.store(true, release);                    // Release: pairs with why_empty().
   }
 
   [[nodiscard]] bool is_closed() const noexcept {
-    return (tail_.value.load(acquire) & closed_bit()) != 0;
+    return (tail_.position.load(acquire) & closed_bit()) != 0;
   }
 
   [[nodiscard]] std::size_t capacity() const noexcept { return shape().capacity; }
 
   /// Counts claims, so it includes pushes that are under way.
   [[nodiscard]] std::size_t size() const noexcept {
-    const std::size_t head = head_.value.load(relaxed);
-    return distance(head, tail_.value.load(relaxed) & ~closed_bit());
+    const std::size_t head = head_.position.load(relaxed);
+    return distance(head, tail_.position.load(relaxed) & ~closed_bit());
   }
 
  private:
@@ -147,6 +150,12 @@ class mpmc_core : immovable {
     std::size_t count;
     /// Saves a push some steps after its claim. A stream is fastest when its producer keeps ahead.
     slot* first = nullptr;
+  };
+
+  /// The tail or the head.
+  struct alignas(false_sharing_range) queue_end {
+    atomic<std::size_t> position{0};
+    atomic<std::size_t> last_race{0};  ///< Where the latest loser tried again. It is a hint.
   };
 
   static constexpr std::size_t free_turn = 0;
@@ -203,7 +212,8 @@ class mpmc_core : immovable {
   /// Claims up to `wanted` consecutive slots whose turn has come, with one compare-and-swap.
   template <std::size_t Turn>
   BOBBIN_ALWAYS_INLINE run claim(std::size_t wanted) noexcept {
-    atomic<std::size_t>& cursor = Turn == free_turn ? tail_.value : head_.value;
+    queue_end& side = Turn == free_turn ? tail_ : head_;
+    atomic<std::size_t>& cursor = side.position;
     for (;;) {
       std::size_t position = cursor.load(relaxed);
       if (Turn == free_turn && (position & closed_bit()) != 0) return {position, 0};
@@ -218,8 +228,19 @@ class mpmc_core : immovable {
           return {position, count, &first};
         }
       }
-      pause_for(contention_pause);
+      back_off(side, position, wanted);
     }
+  }
+
+  /// Pauses only if the claim before was raced for too. Where races are rarer, the winner has other
+  /// work, and no use for the line.
+  BOBBIN_NOINLINE static void back_off(queue_end& side, std::size_t lost,
+                                       std::size_t wanted) noexcept {
+    if (lead(lost, side.last_race.load(relaxed) + wanted) <= 0) {
+      pause_for(contention_pause);
+      lost = side.position.load(relaxed);
+    }
+    side.last_race.store(lost, relaxed);
   }
 
   template <class... Args>
@@ -245,7 +266,7 @@ class mpmc_core : immovable {
   [[nodiscard]] queue_status why_empty(std::size_t head) const noexcept {
     // Acquire: pairs with close(), so that the tail read next is the final one.
     const bool drained =
-        sealed_.load(acquire) && tail_.value.load(relaxed) == (head | closed_bit());
+        sealed_.load(acquire) && tail_.position.load(relaxed) == (head | closed_bit());
     return drained ? queue_status::closed : queue_status::empty;
   }
 
@@ -253,8 +274,8 @@ class mpmc_core : immovable {
   /// Repeats the closed bit, so that idle consumers leave the tail's line to the producers.
   atomic<bool> sealed_{false};
   cell_array<slot, is_fixed ? Capacity * geometry_for(Capacity).stride : Capacity> slots_;
-  padded<atomic<std::size_t>> tail_;
-  padded<atomic<std::size_t>> head_;
+  queue_end tail_;
+  queue_end head_;
   padded<atomic<std::size_t>> streak_start_;
 };
 

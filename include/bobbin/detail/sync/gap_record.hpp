@@ -5,14 +5,14 @@
 
 namespace bobbin::detail {
 
-/// After this many long gaps running, a worker sleeps without a spin. Fewer save CPU where tasks
-/// come at random, and make more of them wait for a wake-up.
+/// After this many long gaps running, a worker sleeps without a spin. Fewer save CPU where work
+/// comes at random, and make more of it wait for a wake-up.
 inline constexpr unsigned most_long_gaps = 3;
 
 /// It still spins once in this many, since slow wake-ups can make short gaps seem long.
 inline constexpr unsigned long_gaps_per_spin = 16;
 
-/// Whether a worker's tasks have lately come too far apart for a spin to catch the next.
+/// Whether a worker's tasks or loops have lately come too far apart for a spin to catch the next.
 class gap_record {
  public:
   /// A gap that was slept through includes the wake-up, for which this allows a default spin.

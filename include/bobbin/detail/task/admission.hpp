@@ -24,7 +24,7 @@ class admission {
  public:
   admission(std::size_t capacity, queue_set& queues, bool invites_loans) noexcept
       : queues_(queues),
-        capacity_(std::min<std::uint64_t>(capacity, closed_bit / 2)),
+        capacity_(static_cast<std::size_t>(std::min<std::uint64_t>(capacity, closed_bit / 2))),
         invites_loans_(invites_loans),
         limit_(capacity_) {
     add_to_batch();  // A new worker may need this thread's CPU to start, as a second task would.
@@ -65,7 +65,7 @@ class admission {
   [[nodiscard]] BOBBIN_NOINLINE queue_status enter(wait_policy policy, deadline limit) noexcept {
     queue_status status = queue_status::full;
     const auto attempt = [&] { return (status = try_enter()) != queue_status::full; };
-    if (!limit.has_passed()) give_head_start(capacity_);
+    if (!limit.has_passed()) pause_for(full_head_start(capacity_));
     add_to_batch();  // Else this wait would seem to be for one.
     site here{*this};
     return wait_for_tasks(policy, here, attempt, limit) ? status : queue_status::timeout;
@@ -122,7 +122,7 @@ class admission {
 
   // The submitters' line.
   alignas(false_sharing_range) queue_set& queues_;
-  const std::uint64_t capacity_;
+  const std::size_t capacity_;
   const bool invites_loans_;           ///< Whether submitters may lend their CPUs as they wait.
   atomic<std::uint64_t> admitted_{0};  ///< Written under door().
   atomic<std::uint64_t> limit_;        ///< A past true_limit(), to keep off the workers' line.

@@ -9,6 +9,7 @@
 #include <functional>
 #include <vector>
 
+#include "bobbin/detail/sync/wait.hpp"
 #include "bobbin/detail/task/task_queue.hpp"
 #include "bobbin/priority.hpp"
 
@@ -20,7 +21,9 @@ inline constexpr std::size_t fairness_interval = 32;
 
 class queue_set {
  public:
-  explicit queue_set(std::size_t workers) : workers_(workers) {}
+  /// A thief waits for up to `waiters_turn` for a waiter to take the task that it wants next.
+  queue_set(std::size_t workers, nanoseconds waiters_turn)
+      : workers_(workers), waiters_turn_(waiters_turn) {}
 
   [[nodiscard]] task_queue& outside(priority level) noexcept { return outside_[rank(level)]; }
   [[nodiscard]] task_queue& local(std::size_t worker, priority level) noexcept {
@@ -69,7 +72,9 @@ class queue_set {
       if (task* found = oldest(outside_[level])) return found;
     }
     for (std::size_t step = 1; step < workers_.size(); ++step) {
-      if (task* found = oldest_of(workers_[(worker + step) % workers_.size()])) return found;
+      for (task_queue& queue : workers_[(worker + step) % workers_.size()]) {
+        if (task* found = steal(queue)) return found;
+      }
     }
     return nullptr;
   }
@@ -95,6 +100,14 @@ class queue_set {
     return queue.has_local_tasks() || queue.has_tasks() ? queue.pop_oldest() : nullptr;
   }
 
+  task* steal(task_queue& queue) const noexcept {
+    if (queue.owes_waiter_a_turn()) [[unlikely]] {
+      const std::uint64_t taken = queue.taken();
+      static_cast<void>(spin_until([&] { return queue.taken() != taken; }, waiters_turn_));
+    }
+    return oldest(queue);
+  }
+
   static task* oldest_of(levels& queues) noexcept {
     for (task_queue& queue : queues) {
       if (task* found = oldest(queue)) return found;
@@ -104,6 +117,7 @@ class queue_set {
 
   levels outside_;
   std::vector<levels> workers_;
+  nanoseconds waiters_turn_;
 };
 
 }  // namespace bobbin::detail

@@ -79,10 +79,23 @@ class task_queue {
   }
 
   [[nodiscard]] bool try_remove(task& wanted) noexcept {
-    return pop([&] {
-             if (wanted.is_queued) collect();
-             return wanted.is_queued ? &wanted : nullptr;
-           }) != nullptr;
+    const auto choose = [&]() -> task* {
+      if (wanted.is_queued) {
+        collect();
+        return &wanted;
+      }
+      if (!ready_.tasks.empty()) ready_.misses.store(ready_.misses.load(relaxed) + 1, relaxed);
+      return nullptr;
+    };
+    return pop(choose) != nullptr;
+  }
+
+  /// For a thief. A waiter that goes through these tasks in order finds each one just stolen, and
+  /// runs none. So from its second miss on, this is true once after each, to let it go first.
+  [[nodiscard]] bool owes_waiter_a_turn() noexcept {
+    if (ready_.misses.load(relaxed) < 2) return false;
+    ready_.misses.store(1, relaxed);
+    return true;
   }
 
   /// Dooms every task, and returns how many were not doomed already.
@@ -126,6 +139,7 @@ class task_queue {
 
     spin_lock lock;
     atomic<bool> has_tasks{false};
+    atomic<unsigned> misses{0};  ///< Waiters that came too late since the list was empty. A hint.
     intrusive_list<task> tasks;
     atomic<std::uint64_t> taken{0};
     task* trailing = nullptr;  ///< In the inbox: the task that will prefetch the next one added.
@@ -158,7 +172,9 @@ class task_queue {
 
   void count_taken(std::size_t count) noexcept {
     ready_.taken.store(ready_.taken.load(relaxed) + count, relaxed);
-    if (ready_.tasks.empty()) ready_.has_tasks.store(false, relaxed);
+    if (!ready_.tasks.empty()) return;
+    ready_.has_tasks.store(false, relaxed);
+    ready_.misses.store(0, relaxed);
   }
 
   void collect() noexcept {

@@ -32,6 +32,10 @@ namespace bobbin::detail {
 /// Tasks that cancel_pending() takes in one locking. More keep workers waiting for longer.
 inline constexpr std::size_t cancel_batch = 32;
 
+/// A little more than a small task costs its submitter. More gives slower submitters a head start
+/// too, and delays the batch that follows a small one.
+inline constexpr nanoseconds head_start_per_task{30};
+
 // How long a request for room waits. The third kind is a callable that gives a deadline.
 struct no_waiting {};
 struct until_admitted {};
@@ -63,7 +67,7 @@ class task_scheduler final : public executor {
         workers_park_(policy.parks()),
         on_error_(std::move(on_error)),
         loops_(workers, cpus, policy, this),
-        queues_(workers),
+        queues_(workers, result_wait(waiters_spin()).spin()),
         admission_(capacity, queues_, workers_park_),
         ledger_(workers, admission_),
         dormant_(loops_.slots()),
@@ -304,8 +308,6 @@ class task_scheduler final : public executor {
     const role_scope role(origin(), self);
     roster& workers = loops_.workers();
     const auto has_tasks = [this] { return queues_.has_tasks(); };
-    gap_record& gaps = self.recent().task_gaps;
-    stopwatch since_tasks;
     std::size_t takes = 0;
 
     workers.begin_search(index);
@@ -319,12 +321,10 @@ class task_scheduler final : public executor {
 
       if (next == nullptr) {
         help(loops_, self);
-        gaps.forget();
         // If all did this, each would write the roster's counts twice for every loop.
         if (index == 0) workers.begin_search(index);
         continue;
       }
-      if (workers_park_) gaps.note(since_tasks.elapsed(), loops_.policy().spin());
       std::size_t streak = 0;
       borrower_turn turn;
       for (; next != nullptr; next = queues_.take(index, takes), ++streak) {
@@ -339,13 +339,14 @@ class task_scheduler final : public executor {
       self.recent().helped_a_task = false;
       self.recent().serves_waker = true;
       self.recent().has_run_tasks = true;
-      since_tasks.lap();
-      if (streak >= stream_streak) give_head_start(capacity_);
+      if (streak >= stream_streak) {
+        pause_for(earned_head_start(capacity_, streak, head_start_per_task));
+      }
     }
   }
 
   const std::size_t capacity_;
-  const bool workers_park_;  ///< If not, they never yield or skip a spin either.
+  const bool workers_park_;  ///< If not, they never yield either.
   const std::function<void(std::exception_ptr)> on_error_;
   loop_scheduler loops_;
   queue_set queues_;

@@ -164,6 +164,7 @@ TEST(ForkJoinLinux, LowPowerWorkersNeverSpin) {
 }
 
 TEST(ForkJoinLinux, AWorkerSavesItsSpinOnceLoopsComeFarApart) {
+  if (available_cpus() < 2) GTEST_SKIP() << "no worker spins on one CPU";
   constexpr auto spin = 60ms;
   worker_list workers(1);
   fork_join_pool pool({.threads = 2, .on_start = workers.on_start(), .wait = park_wait{spin}});
@@ -177,7 +178,10 @@ TEST(ForkJoinLinux, AWorkerSavesItsSpinOnceLoopsComeFarApart) {
     return usage_of(worker).cpu_time - before < spin / 2;
   };
   for (unsigned gaps = 0; gaps < detail::most_long_gaps; ++gaps) skips_a_spin();
-  EXPECT_TRUE(skips_a_spin());
+  // A worker that is kept off its CPU sees a short gap, and rightly starts counting again.
+  unsigned spins = 0;
+  while (spins < detail::long_gaps_per_spin && !skips_a_spin()) ++spins;
+  EXPECT_LT(spins, detail::long_gaps_per_spin);
 }
 
 TEST(ForkJoinLinux, AWorkerThatExpectsLoopsSpinsHoweverFarApartTheyCame) {
@@ -185,9 +189,10 @@ TEST(ForkJoinLinux, AWorkerThatExpectsLoopsSpinsHoweverFarApartTheyCame) {
   detail::lane& worker = loops.worker_lane(0);
   for (unsigned gaps = 0; gaps < detail::most_long_gaps; ++gaps) worker.recent().gaps.note(1h, 0s);
   EXPECT_EQ(detail::idle_policy(loops, worker).spin(), 0s);
-  loops.note_density(true);
+  loops.with_lane([&](detail::lane& caller) { loops.summon(caller, 1, true); });
   EXPECT_EQ(detail::idle_policy(loops, worker).spin(), park_wait{}.spin);
-  loops.note_density(false);
+  loops.with_lane([&](detail::lane& caller) { loops.summon(caller, 1); });
+  EXPECT_EQ(detail::idle_policy(loops, worker).spin(), 0s);
   loops.begin_warmth();
   EXPECT_EQ(detail::idle_policy(loops, worker).spin(), detail::warm_spin);
 }

@@ -7,6 +7,7 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "thread_pool/fixtures.hpp"
@@ -107,11 +108,12 @@ TEST(Spawning, TasksThatBlockOnEarlierOnesFinishWhileTheirParentWaitsForSome) {
   }
 }
 
+struct idle_task final : detail::task {
+  void run(detail::executor& /*pool*/) noexcept override {}
+  void cancel() noexcept override {}
+};
+
 TEST(Spawning, AThiefOwesATurnAfterEachMissFromTheSecondUntilTheQueueIsEmpty) {
-  struct idle_task final : detail::task {
-    void run(detail::executor& /*pool*/) noexcept override {}
-    void cancel() noexcept override {}
-  };
   std::array<idle_task, 4> tasks;
   detail::task_queue queue;
   for (int round = 0; round < 2; ++round) {
@@ -122,6 +124,46 @@ TEST(Spawning, AThiefOwesATurnAfterEachMissFromTheSecondUntilTheQueueIsEmpty) {
       EXPECT_EQ(queue.owes_waiter_a_turn(), &each != &tasks.front() && &each != &tasks.back());
       EXPECT_FALSE(queue.owes_waiter_a_turn());
     }
+  }
+}
+
+/// Worker 0 spawns the tasks, and comes too late for the first two, which worker 1 steals.
+void miss_twice(detail::queue_set& queues, std::array<idle_task, 4>& tasks) {
+  detail::task_queue& home = queues.local(0, priority::normal);
+  for (idle_task& each : tasks) static_cast<void>(home.push_local(each));
+  std::size_t takes = 0;
+  for (const std::size_t index : {0U, 1U}) {
+    EXPECT_EQ(queues.take(1, takes), &tasks[index]);
+    EXPECT_FALSE(home.try_remove(tasks[index]));
+  }
+}
+
+TEST(Spawning, TheOnlyThiefLeavesTheNextTaskToAWaiterThatKeepsMissing) {
+  std::array<idle_task, 4> tasks;
+  detail::queue_set queues(2, 1h);
+  miss_twice(queues, tasks);
+  std::size_t takes = 0;
+  auto stolen = std::async(std::launch::async, [&] { return queues.take(1, takes); });
+  EXPECT_EQ(stolen.wait_for(20ms), std::future_status::timeout);
+  // The thief may come only now, and then waits for one of these to go.
+  detail::task_queue& home = queues.local(0, priority::normal);
+  EXPECT_TRUE(home.try_remove(tasks[2]));
+  idle_task extra;
+  while (stolen.wait_for(0s) != std::future_status::ready) {
+    static_cast<void>(home.push_local(extra));
+    static_cast<void>(home.try_remove(extra));
+  }
+  EXPECT_EQ(stolen.get(), &tasks[3]);
+}
+
+TEST(Spawning, AThiefTakesTheTaskIfTheWaiterDoesNotComeOrThereAreOtherThieves) {
+  using std::chrono::nanoseconds;
+  for (const auto& [workers, turn] : {std::pair<std::size_t, nanoseconds>{2, 1ms}, {3, 1h}}) {
+    std::array<idle_task, 4> tasks;
+    detail::queue_set queues(workers, turn);
+    miss_twice(queues, tasks);
+    std::size_t takes = 0;
+    EXPECT_EQ(queues.take(1, takes), &tasks[2]);
   }
 }
 

@@ -43,11 +43,6 @@ class loop_scheduler : immovable {
   /// Whether a worker should spin, however long it last slept.
   [[nodiscard]] bool expects_loops() const noexcept { return is_warm() || is_dense_.load(relaxed); }
 
-  /// For a caller that finds sleepers: whether its loops come densely, as they cannot tell.
-  void note_density(bool is_dense) noexcept {
-    if (is_dense_.load(relaxed) != is_dense) is_dense_.store(is_dense, relaxed);
-  }
-
   [[nodiscard]] wait_policy policy() const noexcept { return policy_when_warm(warm_spin); }
 
   /// How a thread waits for pieces that others took.
@@ -107,8 +102,10 @@ class loop_scheduler : immovable {
     return roster_.has_sleepers() || self.scope() != nullptr;
   }
 
-  /// Gets help on its way. A fence must separate the offer from this call.
-  BOBBIN_NOINLINE void summon(lane& self, std::size_t helpers) noexcept {
+  /// Gets help on its way. A fence must separate the offer from this call. `is_dense` tells those
+  /// who wake that small loops come densely, which they could not see as they slept.
+  BOBBIN_NOINLINE void summon(lane& self, std::size_t helpers, bool is_dense = false) noexcept {
+    if (is_dense_.load(relaxed) != is_dense) is_dense_.store(is_dense, relaxed);
     for (const work_scope* scope = self.scope(); scope != nullptr; scope = scope->parent) {
       scope->owner->joiner().notify();
     }

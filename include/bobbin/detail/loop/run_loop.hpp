@@ -73,14 +73,9 @@ class loop_leader : immovable {
       const bool may_probe =
           is_timed() && view_.per_cell >= probes_per_loop && forecast_.serial_time < worth_waking;
       undecided_ = may_probe && !is_called_often();
-      if (!undecided_) summon(may_probe);
+      if (!undecided_) loops_.summon(self_, threads() - 1, may_probe);
     }
     if (is_timed()) watch_.emplace();
-  }
-
-  void summon(bool for_dense_loops) noexcept {
-    loops_.note_density(for_dense_loops);
-    loops_.summon(self_, threads() - 1);
   }
 
   /// Whether small loops have come so densely that a woken worker would stay hot and pay off.
@@ -101,7 +96,7 @@ class loop_leader : immovable {
     done_ += claimed.size();
     if (undecided_ && pays_for_waking(elapsed(), done_, request_.units)) {
       undecided_ = false;
-      summon(false);
+      loops_.summon(self_, threads() - 1);
     }
   }
 

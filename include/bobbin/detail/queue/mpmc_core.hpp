@@ -221,22 +221,22 @@ class mpmc_core : immovable {
       std::size_t end = next(position);
       const std::ptrdiff_t ahead = turn_lead<Turn>(position);
       if (ahead < 0) return {position, 0};
+      std::size_t count = 1;
       if (ahead == 0) [[likely]] {
-        std::size_t count = 1;
         for (; count < wanted && turn_lead<Turn>(end) == 0; ++count) end = next(end);
         if (cursor.compare_exchange_strong(position, end, relaxed, relaxed)) [[likely]] {
           return {position, count, &first};
         }
       }
-      back_off(side, position, wanted);
+      back_off(side, position, count);
     }
   }
 
-  /// Pauses only if the claim before was raced for too. Where races are rarer, the winner has other
-  /// work, and no use for the line.
+  /// After a race for `count` slots: pauses only if the claim before was raced for too. Where races
+  /// are rarer, the winner has other work, and no use for the line.
   BOBBIN_NOINLINE static void back_off(queue_end& side, std::size_t lost,
-                                       std::size_t wanted) noexcept {
-    if (lead(lost, side.last_race.load(relaxed) + wanted) <= 0) {
+                                       std::size_t count) noexcept {
+    if (lead(lost, side.last_race.load(relaxed) + count) <= 0) {
       pause_for(contention_pause);
       lost = side.position.load(relaxed);
     }

@@ -21,7 +21,8 @@ inline constexpr std::size_t fairness_interval = 32;
 
 class queue_set {
  public:
-  /// A thief waits for up to `waiters_turn` for a waiter to take the task that it wants next.
+  /// A thief waits for up to `waiters_turn` for a waiter to take the task that it wants next, if
+  /// there are only those two workers. One of several thieves cannot tell that the waiter is free.
   queue_set(std::size_t workers, nanoseconds waiters_turn)
       : workers_(workers), waiters_turn_(waiters_turn) {}
 
@@ -101,7 +102,7 @@ class queue_set {
   }
 
   task* steal(task_queue& queue) const noexcept {
-    if (queue.owes_waiter_a_turn()) [[unlikely]] {
+    if (workers_.size() == 2 && queue.owes_waiter_a_turn()) [[unlikely]] {
       const std::uint64_t taken = queue.taken();
       static_cast<void>(spin_until([&] { return queue.taken() != taken; }, waiters_turn_));
     }

@@ -251,7 +251,7 @@ sample time_cold(const loop_entrant& entered, const job_maker& make_job) {
 }
 
 sample cpu_at_slow_pace(const loop_entrant& entered, const job_maker& make_job) {
-  constexpr int periods = 4;
+  constexpr int periods = 20;  // Enough for a pool that adapts to the pace to show it.
   session running(entered, make_job);
   running.call();
   std::this_thread::sleep_for(silence);

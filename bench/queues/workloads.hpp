@@ -15,6 +15,7 @@
 #include <numeric>
 #include <span>
 #include <thread>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -306,9 +307,9 @@ sample latency(const queue_shape& shape, Calls calls, nanoseconds gap) {
   return log.percentiles();
 }
 
-/// One message goes out through one queue and comes back through another.
-template <class Queue, class Calls>
-sample round_trip(Calls given_calls) {
+/// A burst of messages goes out through one queue and comes back through another.
+template <class Queue, class Calls, class Count = std::integral_constant<std::size_t, 1>>
+sample round_trip(Calls given_calls, Count burst = {}) {
   using item = typename Queue::item_type;
   const auto out = make_warm_queue<Queue>({}, given_calls);
   const auto back = make_warm_queue<Queue>({}, given_calls);
@@ -328,21 +329,25 @@ sample round_trip(Calls given_calls) {
         }
         item sent = 0;
         while (!stop.load(std::memory_order_relaxed)) {
-          calls.push(out_port, ++sent, never);
-          calls.pop(back_port, received, never);
-          if (received != sent) fail("the message comes back unchanged");
+          for (std::size_t i = 0; i < burst; ++i) calls.push(out_port, ++sent, never);
+          for (std::size_t i = 0; i < burst; ++i) calls.pop(back_port, received, never);
+          if (received != sent) fail("the last message comes back last, and unchanged");
         }
-        trips = sent;
+        trips = sent / burst;
         finished.value = true;
         calls.template dismiss_consumer<item>(out_port);
       });
   return {elapsed_ns / static_cast<double>(trips)};
 }
 
-/// Every thread pushes an item and then pops one. Gives pairs a second, or with `Timed` the
+struct no_work {
+  void operator()(std::uint64_t /*number*/) const {}
+};
+
+/// Every thread pushes an item, pops one and works on it. Gives pairs a second, or with `Timed` the
 /// percentiles of one pair, which show what a back-off costs the thread that loses.
-template <class Queue, bool Timed = false>
-sample push_then_pop(std::size_t threads) {
+template <class Queue, bool Timed = false, class Work = no_work>
+sample push_then_pop(std::size_t threads, Work work = {}) {
   const auto queue = make_warm_queue<Queue>({1024, threads, threads}, retrying{});
   std::vector<ledger> pushed(threads);
   std::vector<ledger> popped(threads);
@@ -361,6 +366,7 @@ sample push_then_pop(std::size_t threads) {
                                             calls.pop(port, received, never);
                                             out.add(received);
                                             if constexpr (Timed) log.add_since(index, stamp);
+                                            work(received);
                                           }
                                           pushed[index] = {in.count, in.sum};
                                           popped[index] = {out.count, out.sum};

@@ -59,6 +59,26 @@ class nested_job final : public loops::job, public loops::kernel {
   loop_pool* pool_ = nullptr;
 };
 
+/// Runs another job after a stretch of serial work.
+class spaced_job final : public loops::job {
+ public:
+  spaced_job(nanoseconds gap, const job_maker& make_inner) : gap_(gap), inner_(make_inner()) {}
+
+  void run(loop_pool& pool) override {
+    spin_until(clock::now() + gap_);
+    inner_->run(pool);
+  }
+
+  void verify(std::uint64_t calls, std::uint64_t all_calls,
+              const tally::totals& done) const override {
+    inner_->verify(calls, all_calls, done);
+  }
+
+ private:
+  nanoseconds gap_;
+  std::unique_ptr<loops::job> inner_;
+};
+
 void enter_hot(suite& rows, const loop_entrant& entered, const workload& work,
                const job_maker& make_job, const loops::conditions& given = {}) {
   rows.enter(work, entered.who, [=] { return loops::time_hot(entered, make_job, given); });
@@ -97,6 +117,16 @@ void enter_loop_shapes(suite& rows, const loop_entrant& entered) {
     enter_hot(rows, entered,
               row_of("loop/lumpy", {{"size", size}, {"first", first}, {"width", width}}),
               [=] { return std::make_unique<lumpy_job>(size, first, first + width, index_time); });
+  }
+  for (const std::size_t gap_us : small_and_large("gap", 20, 100, 500)) {
+    const std::size_t size = draw("gap size" + std::to_string(gap_us), 2000, 30'000);
+    const std::chrono::microseconds gap(gap_us);
+    const auto make_job = [=] { return std::make_unique<spaced_job>(gap, even_loop(size, 6)); };
+    rows.enter(local_row_of("loop/spaced", {{"size", size}, {"gap_us", gap_us}}), entered.who, [=] {
+      sample call = loops::time_hot(entered, make_job, {});
+      call.value -= in_nanoseconds(gap);
+      return call;
+    });
   }
   const std::size_t size = draw("crowd size", 1000, 50'000);
   const std::size_t threads = draw("loop threads", cpu_count() + 1, 4 * cpu_count());

@@ -155,6 +155,7 @@ void enter_kind(suite& rows, const std::string& kind) {
   with("range-for").template waiting_rows<iterator_calls<plain>>();
   with("poll_wait").template waiting_rows<bobbin_adapter<word, Polling>>();
   with("spin_wait").template waiting_rows<bobbin_adapter<word, Spinning>>();
+  enter.burst_rows<plain>(waiting{});
   enter.tight_rows<plain>();
   with("for").template tight_rows<duration_calls<plain>>();
   with("stop_token").template tight_rows<stop_token_calls<plain>>();
@@ -189,6 +190,7 @@ void enter_bobbin_queues(suite& rows) {
 
   enter_kind<mpmc_queue<word, fixed_capacity>, mpmc_queue<word, dynamic_extent, bobbin::poll_wait>,
              mpmc_queue<word, dynamic_extent, bobbin::spin_wait>, mpmc>(rows, "mpmc");
+  queue_entrant{rows, "mpmc", bobbin_with()}.shared_work_rows<mpmc<word>>();
 }
 
 }  // namespace bench::untuned

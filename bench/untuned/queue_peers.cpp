@@ -29,6 +29,11 @@ template <class Queue>
 void enter_words(const queue_entrant& enter) {
   enter.retrying_rows<Queue>();
   enter.fixed_rows<Queue>();
+  enter.burst_rows<Queue>(retrying{});
+  queue_entrant pausing = enter;
+  pausing.who.name += ", pausing";
+  pausing.burst_rows<Queue>(retrying{.pauses = 1});
+  if (enter.kind == "mpmc") enter.shared_work_rows<Queue>();
   enter.lifetime_rows<Queue>();
   enter.lifetime_row<Queue>(fixed_capacity);
 }

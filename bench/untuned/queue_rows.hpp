@@ -122,6 +122,31 @@ struct queue_entrant {
     }
   }
 
+  /// Where the producer waits for an answer to each burst.
+  template <class Queue, class Calls>
+  void burst_rows(Calls calls) const {
+    for (const std::size_t burst : small_and_large(kind + "burst", 3, 20, 500)) {
+      rows.enter(row_of(kind + "/burst", {{"length", burst}}), who,
+                 [=] { return round_trip<Queue>(calls, burst); });
+    }
+  }
+
+  /// Where threads do other work between their calls, and so seldom collide.
+  template <class Queue>
+  void shared_work_rows() const {
+    for (const std::size_t steps : small_and_large("shared work", 10, 200, 3000)) {
+      const auto multiply = [steps](std::uint64_t number) {
+        // Uneven, or the threads would fall into step.
+        for (std::size_t left = steps / 2 + number * number % steps; left != 0; --left) {
+          number *= number;
+          asm volatile("" : "+r"(number));
+        }
+      };
+      rows.enter(row_of(kind + "/shared_work", {{"steps", steps}}, millions_a_second), who,
+                 [=] { return push_then_pop<Queue>(cpu_count(), multiply); });
+    }
+  }
+
   [[nodiscard]] std::vector<std::size_t> batch_lengths() const {
     return small_and_large(kind + "batch", 2, 40, bulk_capacity / 2);
   }

@@ -6,6 +6,7 @@
 
 #include <coroutine>
 #include <exception>
+#include <vector>
 
 #include "tasks/bobbin_adapter.hpp"
 #include "untuned/inputs.hpp"
@@ -123,6 +124,21 @@ struct coroutine_calls : plain_pool {
 template <class Wait>
 struct pool_under : plain_pool {
   explicit pool_under(const tasks::pool_shape& shape) : plain_pool(shape, Wait{}) {}
+};
+
+/// Futures in place of a task_group, waited for in the order submitted.
+class future_group {
+ public:
+  explicit future_group(bobbin::thread_pool& pool) : pool_(pool) {}
+
+  void run(auto task) { futures_.push_back(pool_.submit(std::move(task))); }
+  void wait() {
+    for (bobbin::future<void>& future : futures_) future.get();
+  }
+
+ private:
+  bobbin::thread_pool& pool_;
+  std::vector<bobbin::future<void>> futures_;
 };
 
 /// A future of `links`, reached by adding 1 to 0 that many times.

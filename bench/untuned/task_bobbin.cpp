@@ -14,6 +14,12 @@ void enter_submit(suite& rows, const char* calls) {
   task_entrant{rows, bobbin_with(calls)}.submit_rows<Pool>();
 }
 
+template <class Group>
+constexpr auto in_a_task = [](auto body) {
+  bobbin::thread_pool pool(cpu_count());
+  return pool.submit(body, [&] { return Group(pool); }).get();
+};
+
 }  // namespace
 
 void enter_bobbin_tasks(suite& rows) {
@@ -37,6 +43,10 @@ void enter_bobbin_tasks(suite& rows) {
   enter_submit<std_future_calls>(rows, "to_std");
   enter_submit<pool_under<bobbin::poll_wait>>(rows, "poll_wait");
   enter_submit<pool_under<bobbin::spin_wait>>(rows, "spin_wait");
+
+  enter.fan_out_rows(in_a_task<bobbin::task_group>);
+  enter.recursion_rows(in_a_task<bobbin::task_group>);
+  task_entrant{rows, bobbin_with("futures")}.fan_out_rows(in_a_task<future_group>);
 
   rows.enter(empty_group_row(), bobbin_with(), [] {
     bobbin::thread_pool pool(cpu_count());

@@ -60,6 +60,9 @@ void enter_peer_tasks(suite& rows) {
   task_entrant{rows, {"oneTBB", role::reference}}.post_row<tasks::tbb_adapter>();
   task_entrant{rows, {"oneTBB"}}.submit_rows<tasks::tbb_adapter>();
   task_entrant{rows, {"oneTBB"}}.length_rows<tasks::tbb_adapter>();
+  const auto with_groups = [](auto body) { return body([] { return tbb::task_group(); }); };
+  task_entrant{rows, {"oneTBB"}}.fan_out_rows(with_groups);
+  task_entrant{rows, {"oneTBB"}}.recursion_rows(with_groups);
   rows.enter(empty_group_row(), {"oneTBB"},
              [] { return time_local([] { tbb::task_group().wait(); }); });
 #endif

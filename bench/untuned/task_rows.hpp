@@ -3,6 +3,9 @@
 // The untuned rows of the thread pool. `Pool` is an adapter, as in tasks/workloads.hpp. Times are
 // for one task.
 
+#include <algorithm>
+#include <vector>
+
 #include "tasks/workloads.hpp"
 #include "untuned/contestants.hpp"
 #include "untuned/inputs.hpp"
@@ -28,6 +31,20 @@ double cancel_queued(std::size_t size) {
   pool.wait_idle();
   check(dropped == size && tally::take().count == 0, "every queued task is dropped");
   return elapsed_ns;
+}
+
+/// Splits unevenly, as the Fibonacci numbers do, and returns how many leaves there were.
+std::size_t fibonacci_tree(const auto& make_group, std::size_t depth, nanoseconds leaf) {
+  if (depth < 2) {
+    spin_until(clock::now() + leaf);
+    return 1;
+  }
+  std::size_t larger = 0;
+  auto group = make_group();
+  group.run([&] { larger = fibonacci_tree(make_group, depth - 1, leaf); });
+  const std::size_t smaller = fibonacci_tree(make_group, depth - 2, leaf);
+  group.wait();
+  return larger + smaller;
 }
 
 /// Enters one contestant's rows.
@@ -117,6 +134,50 @@ struct task_entrant {
             time_warm([&] { check(chain(pool, links) == links, "each link runs once"); });
         return sample{whole.value / static_cast<double>(links)};
       });
+    }
+  }
+
+  /// A task that adds tasks to a group and waits for them. `in_a_task(body)` returns
+  /// body(make_group) from inside a pool with a thread for each core.
+  void fan_out_rows(auto in_a_task) const {
+    for (const std::size_t length_ns : small_and_large("fan out", 200, 5000, 100'000)) {
+      const std::size_t width = draw("fan out" + std::to_string(length_ns), 4, 100);
+      const auto time_fan = [=](const auto& make_group) {
+        std::vector<std::size_t> runs(width);
+        std::size_t calls = 0;
+        const sample whole = time_warm([&] {
+          auto group = make_group();
+          for (std::size_t& count : runs) {
+            group.run([&count, length_ns] {
+              spin_until(clock::now() + nanoseconds(length_ns));
+              ++count;
+            });
+          }
+          group.wait();
+          ++calls;
+        });
+        check(std::ranges::count(runs, calls) == std::ssize(runs), "each task runs once");
+        return sample{whole.value / static_cast<double>(width)};
+      };
+      rows.enter(row_of("pool/fan_out", {{"ns", length_ns}, {"width", width}}), who,
+                 [=] { return in_a_task(time_fan); });
+    }
+  }
+
+  /// The same, where those tasks do so too.
+  void recursion_rows(auto in_a_task) const {
+    for (const std::size_t leaf_ns : small_and_large("recursion", 30, 1000, 10'000)) {
+      const auto time_tree = [=](const auto& make_group) {
+        constexpr std::size_t depth = 13;
+        constexpr std::size_t leaves = 377;
+        const sample whole = time_warm([&] {
+          check(fibonacci_tree(make_group, depth, nanoseconds(leaf_ns)) == leaves,
+                "each leaf runs once");
+        });
+        return sample{whole.value / leaves};
+      };
+      rows.enter(row_of("pool/recursion", {{"ns", leaf_ns}}), who,
+                 [=] { return in_a_task(time_tree); });
     }
   }
 

@@ -16,6 +16,7 @@
 #include "bobbin/detail/algorithm/blocks.hpp"
 #include "bobbin/detail/algorithm/index_range.hpp"
 #include "bobbin/detail/algorithm/invoke.hpp"
+#include "bobbin/detail/algorithm/item_types.hpp"
 #include "bobbin/detail/algorithm/partials.hpp"
 #include "bobbin/detail/algorithm/scan.hpp"
 #include "bobbin/detail/algorithm/sort.hpp"
@@ -77,17 +78,20 @@ void parallel_for(Pool& pool, First first, Last last, F&& f, const loop_options&
       options);
 }
 
-/// Calls f(item) for each item.
+/// Calls f(item) for each item. Bits that `f` could write, as in a std::vector<bool>, stay on the
+/// calling thread.
 template <loop_pool Pool, indexable_range Range,
           std::invocable<std::ranges::range_reference_t<Range>> F>
 void parallel_for_each(Pool& pool, Range&& range, F&& f, const loop_options& options = {}) {
   using offset = std::ranges::range_difference_t<Range>;
+  std::conditional_t<detail::packed_bits<Range>, loop_options, const loop_options&> used = options;
+  if constexpr (detail::packed_bits<Range>) used.max_threads = 1;
   parallel_for(
       pool, std::ptrdiff_t{0}, static_cast<std::ptrdiff_t>(std::ranges::size(range)),
       [&f, items = std::ranges::begin(range)](std::ptrdiff_t index) {
         static_cast<void>(std::invoke(f, items[static_cast<offset>(index)]));
       },
-      options);
+      used);
 }
 
 /// Combines `identity` and map(lo, hi) of blocks that cover [first, last), in index order. The
@@ -136,11 +140,12 @@ BOBBIN_ALWAYS_INLINE void parallel_invoke(Pool& pool, First&& first, Rest&&... r
 }
 
 /// Writes the inclusive scan of `input` to the start of `output`, which may be `input` itself.
-/// `op` must be associative. The grouping is fixed as in parallel_reduce. Throws
-/// std::invalid_argument if `output` is the shorter.
+/// `op` must be associative. Numbers are widened first if the output's are wider. The grouping is
+/// fixed as in parallel_reduce. Throws std::invalid_argument if `output` is the shorter.
 template <loop_pool Pool, indexable_range Input, indexable_range Output, class Op = std::plus<>>
   requires std::indirectly_writable<std::ranges::iterator_t<Output>,
                                     std::ranges::range_value_t<Input>&> &&
+           (!detail::packed_bits<Output>) &&
            std::invocable<Op&, std::ranges::range_value_t<Input>,
                           std::ranges::range_reference_t<Input>> &&
            std::invocable<Op&, std::ranges::range_value_t<Input>&,
@@ -159,7 +164,7 @@ void parallel_scan(Pool& pool, Input&& input, Output&& output, Op op = {},
 /// Sorts in place, in O(n log n) on any input; not stable. If `compare` throws, the range still
 /// holds all of its items.
 template <loop_pool Pool, indexable_range Range, class Compare = std::less<>>
-  requires std::sortable<std::ranges::iterator_t<Range>, Compare>
+  requires std::sortable<std::ranges::iterator_t<Range>, Compare> && (!detail::packed_bits<Range>)
 void parallel_sort(Pool& pool, Range&& range, Compare compare = {}) {
   const auto first = std::ranges::begin(range);
   detail::sorter<std::ranges::iterator_t<Range>, Compare>(detail::pool_access::loops(pool), compare)

@@ -18,6 +18,7 @@
 #include <random>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "fork_join/helpers.hpp"
@@ -136,6 +137,57 @@ TEST(Interface, ForEachPassesItemsByReference) {
   parallel_for_each(pool, std::span(items).subspan(1), [](int& item) { ++item; });
   EXPECT_EQ(items[0], 1);
   EXPECT_EQ(std::count(items.begin(), items.end(), 2), 999);
+}
+
+template <class Range>
+concept can_sort = requires(thread_pool& pool, Range& items) { parallel_sort(pool, items); };
+template <class Range>
+concept can_scan = requires(thread_pool& pool, Range& items) { parallel_scan(pool, items, items); };
+
+static_assert(can_sort<std::array<bool, 2>> && !can_sort<std::vector<bool>>);
+static_assert(can_scan<std::array<bool, 2>> && !can_scan<std::vector<bool>>);
+
+TEST(Interface, ForEachSharesOutBitsOnlyIfItCannotWriteThem) {
+  fork_join_pool pool({.threads = 2, .wait = spin_wait{}});
+  std::vector<bool> bits(200'000);
+  const thread_id caller = this_thread_id();
+  std::atomic<bool> left_the_caller{false};
+  const auto set = [&](auto bit) {
+    if (this_thread_id() != caller) left_the_caller = true;
+    bit = true;
+  };
+  parallel_for_each(pool, bits, set, {.grain = 3});
+  EXPECT_FALSE(left_the_caller);
+  EXPECT_EQ(std::ranges::count(bits, true), std::ssize(bits));
+
+  bits.resize(2);
+  meeting both(2);
+  parallel_for_each(pool, std::as_const(bits), [&](bool /*bit*/) { both.attend(); });
+  EXPECT_TRUE(both.took_place());
+}
+
+template <class Sum, class Item, class Op = std::plus<>>
+Sum last_of_scan(const std::vector<Item>& items, Op op = {}) {
+  fork_join_pool pool(3);
+  std::vector<Sum> sums(items.size());
+  parallel_scan(pool, items, sums, op);
+  return sums.back();
+}
+
+TEST(Interface, AScanOverflowsNoSoonerThanItsOutput) {
+  constexpr size_t count = 70'000;
+  EXPECT_EQ(last_of_scan<size_t>(std::vector<bool>(count, true)), count);
+  EXPECT_EQ(last_of_scan<int>(std::vector<std::uint8_t>(count, 200)), 14'000'000);
+  EXPECT_EQ(last_of_scan<double>(std::vector<std::int16_t>(count, -200)), -14e6);
+  EXPECT_EQ(last_of_scan<std::uint64_t>(std::vector<int>(count, 1 << 30)), count * (1ULL << 30U));
+  EXPECT_EQ(last_of_scan<double>(std::vector<float>{0x1p30F, 1, 1}), 0x1p30 + 2);
+}
+
+TEST(Interface, AWidenedScanKeepsItsItemsSignsAndItsOperationsTypes) {
+  const auto larger = [](auto left, auto right) { return std::max(left, right); };
+  EXPECT_EQ(last_of_scan<std::uint64_t>(std::vector<int>{-1, 5, -2}, larger), 5U);
+  const std::vector<std::uint8_t> bytes{200, 100};
+  EXPECT_EQ(last_of_scan<int>(bytes, std::plus<std::uint8_t>()), 44);
 }
 
 TEST(Interface, ReduceCombinesMoveOnlyResultsInIndexOrder) {

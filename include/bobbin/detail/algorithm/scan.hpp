@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "bobbin/detail/algorithm/blocks.hpp"
+#include "bobbin/detail/algorithm/item_types.hpp"
 #include "bobbin/detail/algorithm/partials.hpp"
 #include "bobbin/detail/platform/atomic.hpp"
 
@@ -26,7 +27,8 @@ inline constexpr nanoseconds worth_two_passes = std::chrono::microseconds(8);
 // NOLINTBEGIN(bugprone-unchecked-optional-access): each sum is set before it is read.
 template <std::random_access_iterator Input, std::random_access_iterator Output, class Op>
 class scan : immovable {
-  using value = std::iter_value_t<Input>;
+  using item = std::iter_value_t<Input>;
+  using value = typename scan_sum<item, std::iter_value_t<Output>, Op>::type;
 
  public:
   scan(Input input, Output output, Op& op, partition cut)
@@ -52,6 +54,24 @@ class scan : immovable {
  private:
   /// Where these hold, regrouping cannot change the result, so the last output is the next carry.
   static constexpr bool is_exact = std::is_integral_v<value>;
+
+  static constexpr bool is_widened = !std::is_same_v<value, item>;
+
+  static decltype(auto) read(const Input& at) {
+    if constexpr (is_widened) {
+      return static_cast<value>(*at);
+    } else {
+      return *at;
+    }
+  }
+
+  static void put(const Output& out, value& sum) {
+    if constexpr (is_widened) {
+      *out = static_cast<std::iter_value_t<Output>>(sum);
+    } else {
+      *out = sum;
+    }
+  }
 
   template <class Left, class Right>
   value combine(Left&& left, Right&& right) const {
@@ -87,8 +107,8 @@ class scan : immovable {
     } else if (unit + 1 < cut_.units()) {
       const Input end = input_ + start(unit + 1);
       Input at = input_ + start(unit);
-      value total = *at;
-      while (++at != end) total = combine(std::move(total), *at);
+      value total = read(at);
+      while (++at != end) total = combine(std::move(total), read(at));
       sums_[unit].emplace(std::move(total));
     }
   }
@@ -99,13 +119,13 @@ class scan : immovable {
     const Input end = input_ + start(unit + count);
     Input at = input_ + start(unit);
     Output out = output_ + start(unit);
-    value total = *at;
+    value total = read(at);
     value running = unit == 0 ? total : combine(*sums_[unit - 1], total);
-    *out = running;
+    put(out, running);
     while (++at != end) {
-      if constexpr (FindCarry && !is_exact) total = combine(std::move(total), *at);
-      running = combine(std::move(running), *at);
-      *++out = running;
+      if constexpr (FindCarry && !is_exact) total = combine(std::move(total), read(at));
+      running = combine(std::move(running), read(at));
+      put(++out, running);
     }
     if constexpr (FindCarry) {
       sums_[unit + count - 1].emplace(is_exact || unit == 0 ? std::move(running)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <utility>
 
 #include "bobbin/detail/failure.hpp"
@@ -20,7 +21,11 @@ class task_group {
   task_group& operator=(const task_group&) = delete;
 
   /// Waits. An exception that no wait() has collected is dropped, as a future's is.
-  ~task_group() { static_cast<void>(state_.wait()); }
+  ~task_group() {
+    if (state_.wait().is_from_within) {
+      detail::abort_with("bobbin: a task_group was destroyed by one of its own tasks");
+    }
+  }
 
   /// Adds a task, admitted as by thread_pool::post.
   template <class F, class... Args>
@@ -35,9 +40,12 @@ class task_group {
 
   /// Waits for every task; a worker of the pool runs those that nobody has started. Rethrows the
   /// first exception, or else throws task_cancelled if cancel_pending() dropped a task. The group
-  /// can then be used again.
+  /// can then be used again. In one of the group's own tasks, it throws std::logic_error.
   void wait() {
-    auto [error, lost_work] = state_.wait();
+    auto [error, lost_work, is_from_within] = state_.wait();
+    if (is_from_within) {
+      detail::fail<std::logic_error>("bobbin: a task cannot wait for its own task_group");
+    }
     detail::rethrow_if_set(std::move(error));
     if (lost_work) detail::fail<task_cancelled>();
   }

@@ -175,7 +175,7 @@ TEST(ForkJoinLinux, AWorkerSavesItsSpinOnceLoopsComeFarApart) {
     run(pool, 2, [&](size_t, size_t) { shares.attend(); });
     EXPECT_TRUE(shares.took_place());
     std::this_thread::sleep_for(3 * spin);
-    return usage_of(worker).cpu_time - before < spin / 2;
+    return usage_of(worker).cpu_time - before < spin / 10;
   };
   for (unsigned gaps = 0; gaps < detail::most_long_gaps; ++gaps) skips_a_spin();
   // A worker that is kept off its CPU sees a short gap, and rightly starts counting again.
@@ -232,7 +232,7 @@ void expect_warm(const std::function<void()>& dispatch) {
 
 TEST(ForkJoinLinux, WarmWorkersStayHotBetweenDispatches) {
   for (const power_mode power : {power_mode::normal, power_mode::high}) {
-    fork_join_pool pool({.threads = 2, .power = power});
+    fork_join_pool pool({.threads = 2, .power = power, .wait = park_wait{}});
     std::optional<fork_join_pool::warm_guard> guard;
     if (power == power_mode::normal) guard = pool.keep_warm();
     static_cast<void>(pool.keep_warm());  // Guards are counted: this one's end changes nothing.
@@ -244,7 +244,7 @@ TEST(ForkJoinLinux, WarmWorkersStayHotBetweenDispatches) {
 }
 
 TEST(ForkJoinLinux, AWarmCallerDoesNotSleepForASlightlyLongerShare) {
-  fork_join_pool pool(2);
+  fork_join_pool pool({.threads = 2, .wait = park_wait{}});
   const auto warm = pool.keep_warm();
   expect_warm([&] {
     run(pool, 2, [](size_t share, size_t) { work_for((1 + 5 * share) * park_wait{}.spin); });

@@ -7,6 +7,7 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -164,6 +165,19 @@ TEST(Spawning, AThiefTakesTheTaskIfTheWaiterDoesNotComeOrThereAreOtherThieves) {
     miss_twice(queues, tasks);
     std::size_t takes = 0;
     EXPECT_EQ(queues.take(1, takes), &tasks[2]);
+  }
+}
+
+TEST(Spawning, AWaiterThatLetItsTurnGoByMustMissOftenToGetAnother) {
+  std::array<idle_task, 4> tasks;
+  detail::queue_set queues(2, 1ms);
+  miss_twice(queues, tasks);
+  std::size_t takes = 0;
+  ASSERT_EQ(queues.take(1, takes), &tasks[2]);
+  detail::task_queue& home = queues.local(0, priority::normal);
+  for (int miss = 1; miss <= detail::misses_after_unused_turn; ++miss) {
+    EXPECT_FALSE(home.try_remove(tasks[2]));
+    EXPECT_EQ(home.owes_waiter_a_turn(), miss == detail::misses_after_unused_turn);
   }
 }
 
@@ -396,6 +410,23 @@ TEST(Group, CancelDropsOnlyItsOwnUnstartedTasks) {
   group.wait();
   EXPECT_EQ(dropped, 0);
   EXPECT_EQ(runs, 3);
+}
+
+TEST(Group, ATaskThatWaitsForItsOwnGroupGetsAnErrorAndNoTaskIsLost) {
+  for (const std::size_t workers : {1U, 3U}) {
+    thread_pool pool(workers);
+    task_group group(pool);
+    std::atomic<int> runs{0};
+    group.run(job([&] {
+      group.run(counting(runs));
+      task_group inner(pool);
+      inner.run(counting(runs));
+      inner.wait();
+      group.wait();
+    }));
+    EXPECT_THROW(group.wait(), std::logic_error);
+    EXPECT_EQ(runs, 2);
+  }
 }
 
 TEST(Group, TheDestructorWaitsAndTheGroupMayThenBeFreed) {

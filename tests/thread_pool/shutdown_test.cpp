@@ -239,6 +239,22 @@ TEST(PoolDeathTest, ATaskThatDestroysItsOwnPoolSaysSo) {
   EXPECT_DEATH(destroy_a_pool_from_its_task(), "destroyed by one of its own tasks");
 }
 
+void destroy_a_group_from_its_task() {
+  thread_pool pool(1);
+  auto group = std::make_unique<task_group>(pool);
+  gate added;
+  group->run(job([&] {
+    added.pass();
+    group.reset();
+  }));
+  added.open();
+  pool.wait_idle();
+}
+
+TEST(PoolDeathTest, ATaskThatDestroysItsOwnGroupSaysSo) {
+  EXPECT_DEATH(destroy_a_group_from_its_task(), "task_group was destroyed by one of its own tasks");
+}
+
 void throw_from_a_posted_task() {
   std::set_terminate([] {
     static_cast<void>(std::fputs("terminate was called\n", stderr));

@@ -53,6 +53,7 @@ class fork_join_crew : immovable {
                      (*static_cast<decltype(&bound)>(context))(self, rank);
                    },
                    &bound, width, crowded ? park_wait{.spin = {}} : loops_.policy()};
+    loops_.note_density(false);
     loops_.with_lane([&](lane& self) {
       self.recent().leads_team = true;
       const scope_guard done([&] { self.recent().leads_team = false; });

@@ -43,6 +43,12 @@ class loop_scheduler : immovable {
   /// Whether a worker should spin, however long it last slept.
   [[nodiscard]] bool expects_loops() const noexcept { return is_warm() || is_dense_.load(relaxed); }
 
+  /// Tells workers whether they are woken for small loops that come densely, which they could not
+  /// see as they slept.
+  void note_density(bool is_dense) noexcept {
+    if (is_dense_.load(relaxed) != is_dense) is_dense_.store(is_dense, relaxed);
+  }
+
   [[nodiscard]] wait_policy policy() const noexcept { return policy_when_warm(warm_spin); }
 
   /// How a thread waits for pieces that others took.
@@ -102,10 +108,9 @@ class loop_scheduler : immovable {
     return roster_.has_sleepers() || self.scope() != nullptr;
   }
 
-  /// Gets help on its way. A fence must separate the offer from this call. `is_dense` tells those
-  /// who wake that small loops come densely, which they could not see as they slept.
+  /// Gets help on its way. A fence must separate the offer from this call.
   BOBBIN_NOINLINE void summon(lane& self, std::size_t helpers, bool is_dense = false) noexcept {
-    if (is_dense_.load(relaxed) != is_dense) is_dense_.store(is_dense, relaxed);
+    note_density(is_dense);
     for (const work_scope* scope = self.scope(); scope != nullptr; scope = scope->parent) {
       scope->owner->joiner().notify();
     }

@@ -20,6 +20,10 @@
 namespace bobbin::detail {
 
 class group_member : public task, public list_links<group_member> {
+ public:
+  /// The worker that runs it. Only that worker can find itself here, so it needs no ordering.
+  atomic<const thread_role*> runner{nullptr};
+
  protected:
   group_member() = default;
   ~group_member() = default;
@@ -29,7 +33,8 @@ class group_state : immovable {
  public:
   struct outcome {
     std::exception_ptr error;
-    bool lost_work;  ///< A task was dropped, and not at the group's own request.
+    bool lost_work = false;       ///< A task was dropped, and not at the group's own request.
+    bool is_from_within = false;  ///< The caller is in one of the tasks, so the wait was given up.
   };
 
   explicit group_state(task_scheduler& pool) noexcept
@@ -79,6 +84,7 @@ class group_state : immovable {
           work_off_one([&](task& member) { pool_.execute(member, *worker); })) {
         continue;
       }
+      if (worker != nullptr && is_run_by(*worker)) return {nullptr, false, true};
       waiting_workers_ += helps;
       changed_.wait(policy_);
       waiting_workers_ -= helps;
@@ -94,6 +100,14 @@ class group_state : immovable {
     } else {
       changed_.unlock();
     }
+  }
+
+  [[nodiscard]] bool is_run_by(const thread_role& worker) const noexcept {
+    group_member* member = members_.back();
+    while (member != nullptr && member->runner.load(relaxed) != &worker) {
+      member = members_.before(*member);
+    }
+    return member != nullptr;
   }
 
   /// Claims the newest member that nobody has, and handles it outside the lock.
@@ -131,6 +145,7 @@ class group_task final : public group_member, public recycled<group_task<Call>> 
   }
 
   void run(executor& pool) noexcept override {
+    runner.store(pool.origin().task_worker(), relaxed);
     if (!group_.is_cancelled()) {
       group_.report(capture_exception([&] { static_cast<void>(call_.value(pool)); }));
     }

@@ -104,7 +104,8 @@ class queue_set {
   task* steal(task_queue& queue) const noexcept {
     if (workers_.size() == 2 && queue.owes_waiter_a_turn()) [[unlikely]] {
       const std::uint64_t taken = queue.taken();
-      static_cast<void>(spin_until([&] { return queue.taken() != taken; }, waiters_turn_));
+      const auto is_used = [&] { return queue.taken() != taken; };
+      if (!spin_until(is_used, waiters_turn_)) queue.note_unused_turn();
     }
     return oldest(queue);
   }

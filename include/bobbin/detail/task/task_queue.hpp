@@ -5,6 +5,7 @@
 // over when they run out. The two sides then meet once a batch, and not once a task.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -22,6 +23,10 @@ namespace bobbin::detail {
 
 /// How many tasks ahead a taker prefetches, since a list would otherwise cost a cache miss each.
 inline constexpr std::size_t task_lookahead = 4;
+
+/// How many misses earn a waiter another turn after it has let one go by. Fewer waste a thief's
+/// time on a waiter that is busy; more keep one idle that was only slow to wake.
+inline constexpr int misses_after_unused_turn = 16;
 
 class task_queue {
  public:
@@ -84,7 +89,9 @@ class task_queue {
         collect();
         return &wanted;
       }
-      if (!ready_.tasks.empty()) ready_.misses.store(ready_.misses.load(relaxed) + 1, relaxed);
+      if (!ready_.tasks.empty()) {
+        ready_.misses.store(std::min(ready_.misses.load(relaxed) + 1, 2), relaxed);
+      }
       return nullptr;
     };
     return pop(choose) != nullptr;
@@ -97,6 +104,9 @@ class task_queue {
     ready_.misses.store(1, relaxed);
     return true;
   }
+
+  /// For a thief whose pause was in vain, as when the waiter has work of its own between tasks.
+  void note_unused_turn() noexcept { ready_.misses.store(2 - misses_after_unused_turn, relaxed); }
 
   /// Dooms every task, and returns how many were not doomed already.
   std::size_t doom_all() noexcept {
@@ -139,7 +149,7 @@ class task_queue {
 
     spin_lock lock;
     atomic<bool> has_tasks{false};
-    atomic<unsigned> misses{0};  ///< Waiters that came too late since the list was empty. A hint.
+    atomic<int> misses{0};  ///< Waiters that came too late since the list was empty. A hint.
     intrusive_list<task> tasks;
     atomic<std::uint64_t> taken{0};
     task* trailing = nullptr;  ///< In the inbox: the task that will prefetch the next one added.

@@ -33,8 +33,9 @@ inline constexpr nanoseconds first_queue_spin = std::chrono::microseconds(1);
 /// About what an item costs when the consumer takes each as it comes. More gives slower producers
 /// a head start too, and delays the answer to a burst.
 template <class Core, class T = typename Core::value_type>
-inline constexpr nanoseconds head_start_per_item{
-    (Core::is_shared || !std::is_trivially_copyable_v<T> ? 14 : 3) + sizeof(T) / 12};
+inline constexpr nanoseconds head_start_per_item =
+    nanoseconds(Core::is_shared || !std::is_trivially_copyable_v<T> ? 14 : 3) +
+    transfer_time(sizeof(T));
 
 enum class side : unsigned char { producer, consumer };
 

@@ -19,6 +19,12 @@ inline constexpr nanoseconds longest_head_start = std::chrono::microseconds(1);
 /// and get no head start.
 inline constexpr std::size_t stream_streak = 4;
 
+/// What its size adds to the cost of handing an item or task to another core.
+[[nodiscard]] constexpr nanoseconds transfer_time(std::size_t bytes) noexcept {
+  constexpr std::size_t bytes_per_nanosecond = 12;
+  return nanoseconds(static_cast<nanoseconds::rep>(bytes / bytes_per_nanosecond));
+}
+
 [[nodiscard]] constexpr nanoseconds head_start_for(std::size_t count, nanoseconds each) noexcept {
   const auto most = static_cast<std::size_t>(longest_head_start / each);
   return count > most ? longest_head_start : each * static_cast<nanoseconds::rep>(count);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <utility>
 
@@ -25,6 +26,7 @@ class task : public list_links<task>, immovable {
 
   const task* lookahead = nullptr;  ///< A later task to prefetch. It may be gone.
   task_queue* home = nullptr;       ///< Where it waits; fixed at admission.
+  std::uint8_t extra_lines = 0;     ///< Its cache lines beyond the first, as far as this can count.
   bool is_queued = false;           ///< Guarded by the queue.
   bool is_doomed = false;           ///< Guarded by the queue: whoever takes it must cancel it.
   bool is_inert = false;            ///< cancel() runs none of the user's code.

@@ -5,6 +5,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <functional>
 #include <optional>
@@ -137,9 +138,8 @@ class task_scheduler final : public executor {
       if (queues_.is_outside(granted.home)) admission_.withdraw();
       ledger_.count_drops(1);
     });
-    Task& created = *new Task(*this, std::forward<Parts>(parts)...);
+    Task& created = build<Task>(granted.home, std::forward<Parts>(parts)...);
     withdraw.dismiss();
-    created.home = granted.home;
     return created;
   }
 
@@ -162,9 +162,9 @@ class task_scheduler final : public executor {
     if constexpr ((trivially_stored<Parts> && ...)) {
       if (level == priority::normal && !origin().is_inherited() && !worker_index() &&
           admission_.look() == queue_status::success) {
-        Task* const created = new Task(*this, std::forward<Parts>(parts)...);
-        if (admit_and_enqueue(*created)) return {queue_status::success, created};
-        delete created;
+        Task& created = build<Task>(&queues_.outside(level), std::forward<Parts>(parts)...);
+        if (admit_and_enqueue(created)) return {queue_status::success, &created};
+        delete &created;
       }
     }
     const permit granted = admit(level, patience);
@@ -262,11 +262,18 @@ class task_scheduler final : public executor {
   }
 
  private:
+  template <class Task, class... Parts>
+  [[nodiscard]] Task& build(task_queue* home, Parts&&... parts) {
+    Task& built = *new Task(*this, std::forward<Parts>(parts)...);
+    built.home = home;
+    built.extra_lines = std::min<std::size_t>((sizeof(Task) - 1) / cache_line, UINT8_MAX);
+    return built;
+  }
+
   /// For a task from outside, of normal priority. It saves the second of two locked instructions,
   /// which are most of what a small task costs its submitter.
   [[nodiscard]] bool admit_and_enqueue(task& created) noexcept {
     task_queue& home = queues_.outside(priority::normal);
-    created.home = &home;
     bool must_wake = false;
     const queue_status status =
         admission_.enter_and([&] { must_wake = home.push_to_locked_inbox(created); });
@@ -326,9 +333,11 @@ class task_scheduler final : public executor {
         continue;
       }
       std::size_t streak = 0;
+      std::size_t extra_lines = 0;
       borrower_turn turn;
       for (; next != nullptr; next = queues_.take(index, takes), ++streak) {
         note_taken(next->home);
+        extra_lines = next->extra_lines;
         run(*next, index);
         if (workers_park_ && turn.has_ended() && has_tasks() && cpu_loan::answer_lender()) {
           yield_cpu();
@@ -340,7 +349,8 @@ class task_scheduler final : public executor {
       self.recent().serves_waker = true;
       self.recent().has_run_tasks = true;
       if (streak >= stream_streak) {
-        pause_for(earned_head_start(capacity_, streak, head_start_per_task));
+        const nanoseconds each = head_start_per_task + transfer_time(extra_lines * cache_line);
+        pause_for(earned_head_start(capacity_, streak, each));
       }
     }
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -16,6 +15,7 @@
 #include "bobbin/detail/cpu/budget.hpp"
 #include "bobbin/detail/loop/body.hpp"
 #include "bobbin/detail/loop/fork_join_crew.hpp"
+#include "bobbin/detail/loop/pacing.hpp"
 #include "bobbin/detail/loop/run_loop.hpp"
 #include "bobbin/detail/platform/current_cpu.hpp"
 #include "bobbin/detail/pool_access.hpp"
@@ -34,10 +34,8 @@ struct fork_join_options {
   std::string name = {};
   /// Runs on each worker, numbered from 0, before the constructor returns.
   std::function<void(std::size_t worker)> on_start = {};
-  /// For workers, callers and barriers. The spin is longer than elsewhere, to last through the
-  /// serial work between two loops: a sleep costs the next one a wake-up, and its helpers
-  /// meanwhile.
-  wait_policy wait = park_wait{.spin = std::chrono::microseconds(120)};
+  /// For workers, callers and barriers. The default spin is 120 us.
+  wait_policy wait = park_wait{.spin = detail::loop_spin};
   /// If not empty, worker i is pinned to cpus[i % cpus.size()], whatever `pin` and `power` say.
   std::vector<unsigned> cpus = {};
   /// 0: the system's default.

@@ -181,6 +181,20 @@ TEST(Lending, AWorkerAnswersBetweenTasksUnlessItsPolicyForbids) {
   }
 }
 
+TEST(IdleWorker, SpinsForLongerAfterALoopThanAfterATaskUnlessTheSpinWasChosen) {
+  thread_pool pool(1);
+  const auto spin_after_loop = [&](wait_policy wait, bool has_run_tasks) {
+    detail::loop_scheduler loops(1, 2, wait, &detail::pool_access::tasks(pool));
+    detail::lane& worker = loops.worker_lane(0);
+    worker.recent().saw_activity = true;
+    worker.recent().has_run_tasks = has_run_tasks;
+    return detail::idle_policy(loops, worker).spin();
+  };
+  EXPECT_EQ(spin_after_loop(park_wait{}, false), 120us);
+  EXPECT_EQ(spin_after_loop(park_wait{}, true), 40us);
+  EXPECT_EQ(spin_after_loop(park_wait{.spin = 5us}, false), 5us);
+}
+
 TEST(GapRecord, SavesAWorkersSpinOnceTasksComeFarApart) {
   constexpr auto spin = 60ms;
   thread_id worker = 0;

@@ -152,12 +152,21 @@ gap spin_then_sleep(loop_scheduler& loops, lane& self, wait_policy policy,
   return bed.was_woken() ? gap::slept_through : gap::bridged;
 }
 
+[[nodiscard]] inline bool follows_loops(loop_scheduler& loops, lane& self) noexcept {
+  return !loops.shares_workers() || (self.recent().saw_activity && !self.recent().has_run_tasks);
+}
+
+[[nodiscard]] inline wait_policy usual_policy(loop_scheduler& loops, lane& self) noexcept {
+  return follows_loops(loops, self) ? loops.next_loop_policy() : loops.policy();
+}
+
 /// A thread pool's worker whose task another took spins all the same: if it rested, each next task
 /// would wake it in vain.
 [[nodiscard]] inline wait_policy idle_policy(loop_scheduler& loops, lane& self) noexcept {
   const bool may_skip =
-      loops.shares_workers() ? self.recent().has_run_tasks : !loops.expects_loops();
-  return may_skip && self.recent().gaps.skips_spin() ? park_wait{.spin = {}} : loops.policy();
+      follows_loops(loops, self) ? !loops.expects_loops() : self.recent().has_run_tasks;
+  if (may_skip && self.recent().gaps.skips_spin()) return park_wait{.spin = {}};
+  return usual_policy(loops, self);
 }
 
 template <std::predicate Ready>
@@ -194,10 +203,11 @@ gap wait_for_work(loop_scheduler& loops, lane& self, Ready has_other_work) noexc
 template <std::predicate Ready>
 void idle(loop_scheduler& loops, lane& self, Ready has_other_work) noexcept {
   gap_record& gaps = self.recent().gaps;
+  const nanoseconds spin = usual_policy(loops, self).spin();
   const stopwatch watch;
   const gap met = wait_for_work(loops, self, has_other_work);
   if (met == gap::bridged) gaps.forget();
-  if (met == gap::slept_through) gaps.note(watch.elapsed(), loops.policy().spin());
+  if (met == gap::slept_through) gaps.note(watch.elapsed(), spin);
 }
 
 }  // namespace bobbin::detail

@@ -51,6 +51,12 @@ class loop_scheduler : immovable {
 
   [[nodiscard]] wait_policy policy() const noexcept { return policy_when_warm(warm_spin); }
 
+  /// How a worker waits for the next loop. A thread pool's default spin is one that suits tasks.
+  [[nodiscard]] wait_policy next_loop_policy() const noexcept {
+    const bool is_default = policy_.parks() && policy_.spin() == park_wait{}.spin;
+    return shares_workers_ && is_default ? park_wait{.spin = loop_spin} : policy();
+  }
+
   /// How a thread waits for pieces that others took.
   [[nodiscard]] wait_policy join_policy() const noexcept {
     return slots_ <= cpus_ ? policy_when_warm(warm_join_spin) : policy_;

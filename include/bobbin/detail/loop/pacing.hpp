@@ -49,6 +49,11 @@ inline constexpr nanoseconds worth_helping{150};
 inline constexpr nanoseconds futile_pause_step{250};
 inline constexpr unsigned most_futile_steps = 8;
 
+/// The default spin after a loop, which should last through the serial work before the next: a
+/// sleep costs that one a wake-up, and its helpers meanwhile. Longer burns CPU where loops are
+/// sparse.
+inline constexpr nanoseconds loop_spin = std::chrono::microseconds(120);
+
 /// How long a thread of a pool that is kept warm spins: it bounds what a forgotten guard costs.
 inline constexpr nanoseconds warm_spin = std::chrono::milliseconds(10);
 

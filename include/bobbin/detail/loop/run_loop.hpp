@@ -81,7 +81,7 @@ class loop_leader : immovable {
   /// Whether small loops have come so densely that a woken worker would stay hot and pay off.
   [[nodiscard]] bool is_called_often() const noexcept {
     lane::history& recent = self_.recent();
-    const bool dense = recent.since_loop.elapsed() < loops_.policy().spin();
+    const bool dense = recent.since_loop.elapsed() < loops_.next_loop_policy().spin();
     if (dense && recent.unaided_time < worth_waking) return false;
     recent.unaided_time = {};
     return dense;

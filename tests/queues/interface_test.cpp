@@ -75,6 +75,20 @@ TYPED_TEST(Interface, RangeForPopsUntilClosedAndDrained) {
   EXPECT_EQ(expected, 50);
 }
 
+TEST(QueueIterator, PopsOnlyWhatAViewTakesOrSkips) {
+  mpmc_queue<int> queue(8);
+  for (int item = 1; item <= 6; ++item) ASSERT_TRUE(queue.push(item));
+  std::vector<int> seen;
+  for (const int count : {2, 0, 1}) {
+    for (const int item : queue | std::views::take(count)) seen.push_back(item);
+  }
+  auto at = queue.begin();
+  ++at;
+  seen.push_back(*at);
+  EXPECT_EQ(seen, (std::vector{1, 2, 3, 5}));
+  EXPECT_EQ(queue.size(), 1U);
+}
+
 /// The least that a queue asks of an item.
 struct unassignable {
   explicit unassignable(std::shared_ptr<int> shared) noexcept : owner(std::move(shared)) {}

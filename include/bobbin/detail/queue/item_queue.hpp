@@ -121,13 +121,14 @@ class item_queue : public channel<Core, Wait> {
   }
 #endif
 
-  /// Pops as it goes. It holds the current item, which a range-for may move from.
+  /// Pops an item when it is first looked at, so a view that steps on and then stops loses none. It
+  /// holds that item, which a range-for may move from.
   class iterator {
    public:
     using value_type = item;
     using difference_type = std::ptrdiff_t;
 
-    explicit iterator(item_queue& queue) noexcept : queue_(&queue) { ++*this; }
+    explicit iterator(item_queue& queue) noexcept : queue_(&queue) {}
     iterator(iterator&&) noexcept = default;
     iterator& operator=(iterator&& other) noexcept {
       queue_ = other.queue_;
@@ -138,16 +139,21 @@ class item_queue : public channel<Core, Wait> {
     ~iterator() = default;
 
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the end is never dereferenced.
-    item&& operator*() const noexcept { return std::move(*current_); }
+    item&& operator*() const noexcept { return std::move(*current()); }
     iterator& operator++() noexcept {
-      current_.reset();
-      queue_->pop_into(current_, base::forever);
+      current().reset();
       return *this;
     }
     void operator++(int) noexcept { ++*this; }
-    bool operator==(std::default_sentinel_t /*end*/) const noexcept { return !current_; }
+    bool operator==(std::default_sentinel_t /*end*/) const noexcept { return !current(); }
 
    private:
+    /// Empty only at the end, where a further pop returns at once.
+    std::optional<item>& current() const noexcept {
+      if (!current_) queue_->pop_into(current_, base::forever);
+      return current_;
+    }
+
     item_queue* queue_;
     mutable std::optional<item> current_;
   };

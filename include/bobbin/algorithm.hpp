@@ -96,10 +96,13 @@ void parallel_for_each(Pool& pool, Range&& range, F&& f, const loop_options& opt
 
 /// Combines `identity` and map(lo, hi) of blocks that cover [first, last), in index order. The
 /// blocks and their grouping depend on the range and the grain alone, so a floating-point result
-/// has the same bits on any number of threads.
-template <loop_pool Pool, detail::loop_bound First, detail::loop_bound Last, class Identity,
-          class Map, class Combine, class Index = std::common_type_t<First, Last>,
-          class Result = std::decay_t<std::invoke_result_t<Map&, Index, Index>>>
+/// has the same bits on any number of threads. The result has the map's type, or the identity's if
+/// that is a wider number than the map's integer.
+template <
+    loop_pool Pool, detail::loop_bound First, detail::loop_bound Last, class Identity, class Map,
+    class Combine, class Index = std::common_type_t<First, Last>,
+    class Result = detail::reduce_result<std::remove_cvref_t<Identity>,
+                                         std::decay_t<std::invoke_result_t<Map&, Index, Index>>>>
   requires std::constructible_from<Result, Identity> && std::invocable<Combine&, Result, Result>
 [[nodiscard]] Result parallel_reduce(Pool& pool, First first, Last last, Identity&& identity,
                                      Map&& map, Combine&& combine,

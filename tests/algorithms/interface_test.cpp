@@ -174,12 +174,13 @@ Sum last_of_scan(const std::vector<Item>& items, Op op = {}) {
   return sums.back();
 }
 
-TEST(Interface, AScanOverflowsNoSoonerThanItsOutput) {
+TEST(Interface, AScanIntoWiderNumbersDoesNotWrapInItsInputsType) {
   constexpr size_t count = 70'000;
   EXPECT_EQ(last_of_scan<size_t>(std::vector<bool>(count, true)), count);
   EXPECT_EQ(last_of_scan<int>(std::vector<std::uint8_t>(count, 200)), 14'000'000);
   EXPECT_EQ(last_of_scan<double>(std::vector<std::int16_t>(count, -200)), -14e6);
   EXPECT_EQ(last_of_scan<std::uint64_t>(std::vector<int>(count, 1 << 30)), count * (1ULL << 30U));
+  EXPECT_EQ(last_of_scan<std::uint32_t>(std::vector<int>(3, 1 << 30)), 3U << 30U);
   EXPECT_EQ(last_of_scan<double>(std::vector<float>{0x1p30F, 1, 1}), 0x1p30 + 2);
 }
 
@@ -188,6 +189,28 @@ TEST(Interface, AWidenedScanKeepsItsItemsSignsAndItsOperationsTypes) {
   EXPECT_EQ(last_of_scan<std::uint64_t>(std::vector<int>{-1, 5, -2}, larger), 5U);
   const std::vector<std::uint8_t> bytes{200, 100};
   EXPECT_EQ(last_of_scan<int>(bytes, std::plus<std::uint8_t>()), 44);
+  const auto narrow = [](std::uint8_t left, std::uint8_t right) { return left + right; };
+  EXPECT_EQ(last_of_scan<int>(bytes, narrow), 44);
+  EXPECT_EQ(last_of_scan<int>(bytes, std::ref(narrow)), 44);
+  const auto middling = [only = std::make_unique<int>()](int left, int right) {
+    return left + right;
+  };
+  EXPECT_EQ(last_of_scan<std::int64_t>(bytes, std::ref(middling)), 300);
+  EXPECT_EQ(last_of_scan<double>(std::vector<int>(40, 4), std::multiplies<double>()), 0x1p80);
+}
+
+TEST(Interface, AReductionOfIntegersIsAsWideAsItsIdentity) {
+  fork_join_pool pool(3);
+  const auto reduce = [&](auto identity, auto value, auto combine) {
+    return parallel_reduce(pool, 0, 10, identity, [=](int, int) { return value; }, combine,
+                           {.grain = 1});
+  };
+  EXPECT_EQ(reduce(std::int64_t{0}, 1 << 30, std::plus()), std::int64_t{10} << 30);
+  EXPECT_EQ(reduce(0.5, 1, std::plus()), 10.5);
+  EXPECT_EQ(reduce(0, true, std::plus()), 10);
+  EXPECT_EQ(reduce(INT64_MAX, 7, std::ranges::min), 7);
+  EXPECT_EQ(reduce(0, 0.25, std::plus()), 2.5);
+  static_assert(std::is_same_v<decltype(reduce(0.0, 0.25F, std::plus())), float>);
 }
 
 TEST(Interface, ReduceCombinesMoveOnlyResultsInIndexOrder) {

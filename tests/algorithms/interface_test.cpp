@@ -188,6 +188,7 @@ TEST(Interface, AWidenedScanKeepsItsItemsSignsAndItsOperationsTypes) {
   const auto larger = [](auto left, auto right) { return std::max(left, right); };
   EXPECT_EQ(last_of_scan<std::uint64_t>(std::vector<int>{-1, 5, -2}, larger), 5U);
   const std::vector<std::uint8_t> bytes{200, 100};
+  // NOLINTNEXTLINE(modernize-use-transparent-functors): its type is what is tested.
   EXPECT_EQ(last_of_scan<int>(bytes, std::plus<std::uint8_t>()), 44);
   const auto narrow = [](std::uint8_t left, std::uint8_t right) { return left + right; };
   EXPECT_EQ(last_of_scan<int>(bytes, narrow), 44);
@@ -196,7 +197,8 @@ TEST(Interface, AWidenedScanKeepsItsItemsSignsAndItsOperationsTypes) {
     return left + right;
   };
   EXPECT_EQ(last_of_scan<std::int64_t>(bytes, std::ref(middling)), 300);
-  EXPECT_EQ(last_of_scan<double>(std::vector<int>(40, 4), std::multiplies<double>()), 0x1p80);
+  const auto product = [](double left, double right) { return left * right; };
+  EXPECT_EQ(last_of_scan<double>(std::vector<int>(40, 4), product), 0x1p80);
 }
 
 TEST(Interface, AReductionOfIntegersIsAsWideAsItsIdentity) {

@@ -15,7 +15,7 @@ namespace {
 
 using std::size_t;
 
-void do_nothing(team_member& /*member*/) {}
+void idle_member(team_member& /*member*/) {}
 
 /// Whether, after each barrier, every member sees what all of them wrote before it.
 bool keeps_in_step(fork_join_pool& pool, size_t width, int steps) {
@@ -65,7 +65,7 @@ TEST(Team, WakesASleepingPoolAndHasTheCallerAsRankZero) {
 
 TEST(Team, CannotBeWiderThanItsPool) {
   fork_join_pool pool(3);
-  EXPECT_THROW(team(pool, 4, do_nothing), std::invalid_argument);
+  EXPECT_THROW(team(pool, 4, idle_member), std::invalid_argument);
   EXPECT_TRUE(is_fully_staffed(pool));
 }
 
@@ -75,7 +75,7 @@ TEST(Team, CannotStartInsideTheSamePool) {
     meeting all(threads);
     const auto expect_refusal = [&] {
       all.attend();
-      EXPECT_THROW(team(pool, 1, do_nothing), std::logic_error);
+      EXPECT_THROW(team(pool, 1, idle_member), std::logic_error);
     };
     run(pool, threads, [&](size_t, size_t) { expect_refusal(); });
     team(pool, threads, [&](team_member&) { expect_refusal(); });

@@ -10,3 +10,4 @@ endforeach()
 
 add_library(headers_alone OBJECT ${sources})
 target_link_libraries(headers_alone PRIVATE bobbin::bobbin bobbin_warnings)
+set_target_properties(headers_alone PROPERTIES UNITY_BUILD OFF)

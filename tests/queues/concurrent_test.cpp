@@ -16,7 +16,7 @@ namespace {
 using enum queue_status;
 using namespace std::chrono_literals;
 using clock = std::chrono::steady_clock;
-using threads = std::list<test_thread>;
+using thread_list = std::list<test_thread>;
 
 constexpr std::array waiting_calls{call::wait, call::wait_for, call::wait_until,
                                    call::wait_or_stop};
@@ -60,7 +60,7 @@ TEST_P(SleepingQueue, CloseWakesEverySleeper) {
     const auto starved = make(2);
     const auto stuffed = make(2);
     stuffed->fill();
-    threads sleepers;
+    thread_list sleepers;
     for (int pair = 0; pair < threads_a_side(3); ++pair) {
       sleepers.emplace_back(
           [&] { EXPECT_EQ(starved->pop(how, receiving::result, patient()), no_item(closed)); });
@@ -104,7 +104,7 @@ TEST_P(Queue, TimedCallsNeverGiveUpEarly) {
 TEST_P(SharedSleepingQueue, OneBatchWakesAsManySleepersAsItServes) {
   const auto queue = make(3);
   const std::size_t capacity = queue->capacity();
-  threads sleepers;
+  thread_list sleepers;
   while (sleepers.size() < capacity) {
     sleepers.emplace_back([&] { EXPECT_EQ(queue->pop(call::wait).status, success); })
         .wait_until_asleep();

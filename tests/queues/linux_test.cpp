@@ -38,12 +38,12 @@ template <class Wait>
 void expect_try_calls_to_stay_out_of_the_kernel() {
   spsc_ring<int, try_capacity, Wait> ring;
   mpmc_queue<int, try_capacity, Wait> queue;
-  spsc_buffer<int, Wait> buffer(try_capacity);
+  spsc_buffer<int, Wait> samples(try_capacity);
   bool all_right = false;
   const auto calls = system_calls_of([&] {
     all_right = make_every_try_call(ring) && make_every_try_call(queue) &&
-                buffer.commit(buffer.prepare(3)[0].size());
-    buffer.consume(buffer.data()[0].size());
+                samples.commit(samples.prepare(3)[0].size());
+    samples.consume(samples.data()[0].size());
   });
   if (!calls) GTEST_SKIP() << cannot_watch;
   EXPECT_TRUE(all_right);

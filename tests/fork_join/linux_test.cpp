@@ -178,10 +178,7 @@ TEST(ForkJoinLinux, AWorkerSavesItsSpinOnceLoopsComeFarApart) {
     return usage_of(worker).cpu_time - before < spin / 10;
   };
   for (unsigned gaps = 0; gaps < detail::most_long_gaps; ++gaps) skips_a_spin();
-  // A worker that is kept off its CPU sees a short gap, and rightly starts counting again.
-  unsigned spins = 0;
-  while (spins < detail::long_gaps_per_spin && !skips_a_spin()) ++spins;
-  EXPECT_LT(spins, detail::long_gaps_per_spin);
+  EXPECT_TRUE(skips_a_spin());
 }
 
 TEST(ForkJoinLinux, AWorkerThatExpectsLoopsSpinsHoweverFarApartTheyCame) {

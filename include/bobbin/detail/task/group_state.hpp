@@ -2,6 +2,7 @@
 // pool, so a waiting worker finds them without searching through unrelated work.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <exception>
 #include <memory>
@@ -102,19 +103,22 @@ class group_state : immovable {
     }
   }
 
-  [[nodiscard]] bool is_run_by(const thread_role& worker) const noexcept {
+  template <std::predicate<group_member&> Accept>
+  [[nodiscard]] group_member* find_newest(Accept accept) const noexcept {
     group_member* member = members_.back();
-    while (member != nullptr && member->runner.load(relaxed) != &worker) {
-      member = members_.before(*member);
-    }
-    return member != nullptr;
+    while (member != nullptr && !accept(*member)) member = members_.before(*member);
+    return member;
+  }
+
+  [[nodiscard]] bool is_run_by(const thread_role& worker) const noexcept {
+    const auto is_its = [&](group_member& each) { return each.runner.load(relaxed) == &worker; };
+    return find_newest(is_its) != nullptr;
   }
 
   /// Claims the newest member that nobody has, and handles it outside the lock.
   template <class Handle>
   bool work_off_one(Handle handle) noexcept {
-    group_member* member = members_.back();
-    while (member != nullptr && !pool_.try_claim(*member)) member = members_.before(*member);
+    group_member* const member = find_newest([&](task& each) { return pool_.try_claim(each); });
     if (member == nullptr) return false;
     changed_.unlock();
     handle(*member);

@@ -24,6 +24,10 @@ namespace bobbin::detail {
 /// How many tasks ahead a taker prefetches, since a list would otherwise cost a cache miss each.
 inline constexpr std::size_t task_lookahead = 4;
 
+/// How many misses earn a waiter its first turn. With fewer, a thief would pause for one that
+/// awaited a single task.
+inline constexpr int misses_for_a_turn = 2;
+
 /// How many misses earn a waiter another turn after it has let one go by. Fewer waste a thief's
 /// time on a waiter that is busy; more keep one idle that was only slow to wake.
 inline constexpr int misses_after_unused_turn = 16;
@@ -90,7 +94,7 @@ class task_queue {
         return &wanted;
       }
       if (!ready_.tasks.empty()) {
-        ready_.misses.store(std::min(ready_.misses.load(relaxed) + 1, 2), relaxed);
+        ready_.misses.store(std::min(ready_.misses.load(relaxed) + 1, misses_for_a_turn), relaxed);
       }
       return nullptr;
     };
@@ -100,13 +104,15 @@ class task_queue {
   /// For a thief. A waiter that goes through these tasks in order finds each one just stolen, and
   /// runs none. So from its second miss on, this is true once after each, to let it go first.
   [[nodiscard]] bool owes_waiter_a_turn() noexcept {
-    if (ready_.misses.load(relaxed) < 2) return false;
-    ready_.misses.store(1, relaxed);
+    if (ready_.misses.load(relaxed) < misses_for_a_turn) return false;
+    ready_.misses.store(misses_for_a_turn - 1, relaxed);
     return true;
   }
 
   /// For a thief whose pause was in vain, as when the waiter has work of its own between tasks.
-  void note_unused_turn() noexcept { ready_.misses.store(2 - misses_after_unused_turn, relaxed); }
+  void note_unused_turn() noexcept {
+    ready_.misses.store(misses_for_a_turn - misses_after_unused_turn, relaxed);
+  }
 
   /// Dooms every task, and returns how many were not doomed already.
   std::size_t doom_all() noexcept {
